@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+ENV := .venv/installed
+GENERATE := $(UV) run -q --isolated --no-project --python $(BIN)/python \
+	--with-requirements proto/generator.txt python proto/generate.py
+
+.PHONY: run run-postgres test lint format proto pins
+
+run: $(ENV)  ## Serve on the embedded SQLite database
+	@PATH="$$PATH:$(BIN)" $(BIN)/facedown serve $(ARGS)
+
+run-postgres: $(ENV)  ## Serve on a private Postgres cluster
+	@$(BIN)/python -m scripts.postgres $(BIN)/facedown serve $(ARGS)
+
+test: $(ENV)  ## Run the tests, on real Postgres and SQLite
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+lint: $(ENV)  ## Check style, types, layers, protos and generated code
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/buf format --diff --exit-code proto
+	$(GENERATE) .venv/fresh
+	diff -r -x __pycache__ .venv/fresh proto/gen
+
+format: $(ENV)
+	$(BIN)/ruff check --fix-only -q
+	$(BIN)/ruff format -q
+	$(BIN)/buf format -w proto
+
+proto: $(ENV)  ## Regenerate proto/gen
+	$(GENERATE) proto/gen
+
+pins: $(UV)  ## Pin any new dependency in constraints.txt; ARGS=--upgrade renews them all
+	$(UV) pip compile -q pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate -o constraints.txt $(ARGS)
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Facedown needs Python 3.11 or newer. Name one with PYTHON=...")'
+	@echo "Making the environment in .venv"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install -q --disable-pip-version-check uv==0.13.15
+
+$(ENV): pyproject.toml constraints.txt | $(UV)
+	@$(UV) pip install -q --python $(BIN)/python -c constraints.txt -e . --group dev
+	@touch $@

@@ -1,0 +1,1 @@
+"""The Facedown API, generated from its protos."""

@@ -1,0 +1,47 @@
+"""Generates the facedown_api package into the given folder. Run it through `make proto`."""
+
+import importlib
+import shutil
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from grpc_tools import protoc
+
+PROTO_ROOT = Path(__file__).parent
+
+
+def compile_protos(protos: list[Path], *outputs: str) -> None:
+    includes = [f"-I{PROTO_ROOT}", f"-I{files('grpc_tools') / '_proto'}"]
+    if protoc.main(["protoc", *includes, *outputs, *map(str, protos)]):
+        sys.exit("protoc failed")
+
+
+def index_of(protos: list[Path]) -> str:
+    """The source of a module that offers every message, enum and enum value under one name."""
+    lines = ['"""Every message and enum of facedown.v1. Generated: do not edit."""', ""]
+    for proto in protos:
+        module = f"facedown_api.v1.{proto.stem}_pb2"
+        file = importlib.import_module(module).DESCRIPTOR
+        values = [value.name for enum in file.enum_types_by_name.values() for value in enum.values]
+        for name in sorted([*file.message_types_by_name, *file.enum_types_by_name, *values]):
+            lines.append(f"from {module} import {name} as {name}")
+    return "\n".join(lines) + "\n"
+
+
+def generate(out: Path) -> None:
+    package = out / "facedown_api"
+    shutil.rmtree(package, ignore_errors=True)
+    package.mkdir(parents=True)
+    protos = sorted(PROTO_ROOT.glob("facedown_api/v1/*.proto"))
+    compile_protos(protos, f"--python_out={out}", f"--mypy_out=quiet:{out}")
+    compile_protos([p for p in protos if p.stem == "service"], f"--grpc_python_out={out}")
+    (package / "__init__.py").write_text('"""The Facedown API, generated from its protos."""\n')
+    (package / "py.typed").touch()
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, str(out))
+    (package / "v1" / "__init__.py").write_text(index_of(protos))
+
+
+if __name__ == "__main__":
+    generate(Path(sys.argv[1]))
