@@ -1,0 +1,38 @@
+"""The Python SDK for Facedown. Start with `AsyncClient`, or `Client` in blocking code."""
+
+from facedown_client._arguments import bot
+from facedown_client._blocking import Client, Match, Seat
+from facedown_client._client import AsyncClient
+from facedown_client._errors import (
+    FacedownError,
+    FailedPreconditionError,
+    InvalidArgumentError,
+    NotFoundError,
+    PermissionDeniedError,
+    ResourceExhaustedError,
+    TurnOverError,
+    UnauthenticatedError,
+    UnavailableError,
+)
+from facedown_client._match import AsyncMatch
+from facedown_client._seat import AsyncSeat, MoveRequest
+
+__all__ = [
+    "AsyncClient",
+    "AsyncMatch",
+    "AsyncSeat",
+    "Client",
+    "FacedownError",
+    "FailedPreconditionError",
+    "InvalidArgumentError",
+    "Match",
+    "MoveRequest",
+    "NotFoundError",
+    "PermissionDeniedError",
+    "ResourceExhaustedError",
+    "Seat",
+    "TurnOverError",
+    "UnauthenticatedError",
+    "UnavailableError",
+    "bot",
+]

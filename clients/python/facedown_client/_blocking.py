@@ -1,0 +1,165 @@
+"""The blocking client. Each method is its asynchronous twin, run on a background loop."""
+
+import inspect
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Sequence
+from datetime import datetime
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from facedown_api import v1 as pb
+from facedown_client._arguments import Seconds
+from facedown_client._client import (
+    DEFAULT_ADDRESS,
+    DEFAULT_RESUME_TIMEOUT,
+    DEFAULT_TIMEOUT,
+    AsyncClient,
+)
+from facedown_client._loop_thread import LoopThread
+from facedown_client._match import AsyncMatch
+from facedown_client._seat import AsyncSeat
+from facedown_client._transport import ThreadTransport, Tls
+
+Twin = TypeVar("Twin")
+P = ParamSpec("P")
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class _Blocking(Generic[Twin]):
+    def __init__(self, twin: Twin, loop: LoopThread) -> None:
+        self._twin = twin
+        self._loop = loop
+
+
+def _adapt(method: Callable[..., Any], finish: Callable[[LoopThread, Any], Any]) -> Any:
+    @wraps(method)
+    def adapted(self: _Blocking[Any], /, *args: Any, **kwargs: Any) -> Any:
+        return finish(self._loop, method(self._twin, *args, **kwargs))
+
+    # help() would otherwise promise the twin's return type.
+    signature = inspect.signature(method).replace(return_annotation=inspect.Signature.empty)
+    vars(adapted)["__signature__"] = signature
+    return adapted
+
+
+def _call(
+    method: Callable[Concatenate[Twin, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate[_Blocking[Twin], P], T]:
+    return _adapt(method, LoopThread.run)  # type: ignore[no-any-return]
+
+
+def _stream(
+    method: Callable[Concatenate[Twin, P], AsyncGenerator[T, None]],
+) -> Callable[Concatenate[_Blocking[Twin], P], Generator[T, None, None]]:
+    return _adapt(method, LoopThread.iterate)  # type: ignore[no-any-return]
+
+
+def _handle(
+    method: Callable[Concatenate[Twin, P], Coroutine[Any, Any, T]],
+    wrap: Callable[[T, LoopThread], U],
+) -> Callable[Concatenate[_Blocking[Twin], P], U]:
+    return _adapt(method, lambda loop, work: wrap(loop.run(work), loop))  # type: ignore[no-any-return]
+
+
+class Seat(_Blocking[AsyncSeat]):
+    """`AsyncSeat` for blocking code."""
+
+    def __init__(self, twin: AsyncSeat, loop: LoopThread) -> None:
+        super().__init__(twin, loop)
+        self.match_id = twin.match_id
+        self.token = twin.token
+        self.join_code = twin.join_code
+        self.host_token = twin.host_token
+
+    @property
+    def number(self) -> int:
+        return self._twin.number
+
+    view = _call(AsyncSeat.view)
+    watch = _stream(AsyncSeat.watch)
+    turns = _stream(AsyncSeat.turns)
+    play = _call(AsyncSeat.play)
+    pass_ = _call(AsyncSeat.pass_)
+    challenge = _call(AsyncSeat.challenge)
+    claim = _call(AsyncSeat.claim)
+    move = _call(AsyncSeat.move)
+    leave = _call(AsyncSeat.leave)
+
+    def rematch(self, *, entropy: bytes = b"") -> "Seat":
+        """Takes a seat in the successor of this finished match."""
+        return Seat(self._loop.run(self._twin.rematch(entropy=entropy)), self._loop)
+
+
+class Match(_Blocking[AsyncMatch]):
+    """`AsyncMatch` for blocking code."""
+
+    def __init__(self, twin: AsyncMatch, loop: LoopThread) -> None:
+        super().__init__(twin, loop)
+        self.match_id = twin.match_id
+        self.host_token = twin.host_token
+        self.join_code = twin.join_code
+        self.seats = [Seat(seat, loop) for seat in twin.seats]
+
+    @property
+    def view(self) -> pb.MatchView:
+        return self._twin.view
+
+    watch = _stream(AsyncMatch.watch)
+    refresh = _call(AsyncMatch.refresh)
+    add_bot = _call(AsyncMatch.add_bot)
+    start = _call(AsyncMatch.start)
+    remove_player = _call(AsyncMatch.remove_player)
+    end = _call(AsyncMatch.end)
+
+
+class _ThreadedClient(AsyncClient):
+    _transport = ThreadTransport
+
+
+class Client(_Blocking[AsyncClient]):
+    """`AsyncClient` for blocking code. Threads may share one."""
+
+    def __init__(
+        self,
+        address: str | Sequence[str] = DEFAULT_ADDRESS,
+        api_key: str | None = None,
+        *,
+        tls: Tls = False,
+        timeout: Seconds = DEFAULT_TIMEOUT,
+        resume_timeout: Seconds = DEFAULT_RESUME_TIMEOUT,
+    ) -> None:
+        twin = _ThreadedClient(
+            address, api_key, tls=tls, timeout=timeout, resume_timeout=resume_timeout
+        )
+        super().__init__(twin, LoopThread())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends every call and watch. The matches go on."""
+        self._loop.close(self._twin.close())
+
+    def server_time(self) -> datetime:
+        """The time at the server, estimated from its replies. Count deadlines down from this."""
+        return self._twin.server_time()
+
+    def seat(self, match_id: str, token: str) -> Seat:
+        """Returns to a seat. Nothing is sent until the handle is used."""
+        return Seat(self._twin.seat(match_id, token), self._loop)
+
+    create_match = _handle(AsyncClient.create_match, Match)
+    open_match = _handle(AsyncClient.open_match, Match)
+    join_match = _handle(AsyncClient.join_match, Seat)
+    get_match = _call(AsyncClient.get_match)
+    watch_match = _stream(AsyncClient.watch_match)
+    list_matches = _call(AsyncClient.list_matches)
+    export_match = _call(AsyncClient.export_match)
+    replay_match = _stream(AsyncClient.replay_match)
+    issue_seat_token = _call(AsyncClient.issue_seat_token)
+    list_results = _call(AsyncClient.list_results)
+    erase_player = _call(AsyncClient.erase_player)
+    delete_match = _call(AsyncClient.delete_match)

@@ -1,0 +1,244 @@
+"""The asynchronous client: where matches are created, joined and read."""
+
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from datetime import datetime
+from typing import ClassVar, Self
+
+from facedown_api import v1 as pb
+from facedown_client._arguments import (
+    Seconds,
+    Visibility,
+    as_duration,
+    as_options,
+    as_player,
+    as_seconds,
+    as_visibility,
+)
+from facedown_client._match import AsyncMatch
+from facedown_client._seat import AsyncSeat
+from facedown_client._session import Session
+from facedown_client._transport import AioTransport, ThreadTransport, Tls
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+DEFAULT_TIMEOUT = 10.0
+DEFAULT_RESUME_TIMEOUT = 300.0
+
+
+class AsyncClient:
+    """A connection to one Facedown service, through any of its servers' addresses.
+
+    `tls` is True for the usual roots, or a root certificate as PEM, or gRPC channel credentials.
+    `timeout` bounds a call with all its retries, and `resume_timeout` is how long a broken watch
+    goes on trying. Where a method takes `token`, that is sent in place of `api_key`.
+    """
+
+    _transport: ClassVar[type[AioTransport | ThreadTransport]] = AioTransport
+
+    def __init__(
+        self,
+        address: str | Sequence[str] = DEFAULT_ADDRESS,
+        api_key: str | None = None,
+        *,
+        tls: Tls = False,
+        timeout: Seconds = DEFAULT_TIMEOUT,
+        resume_timeout: Seconds = DEFAULT_RESUME_TIMEOUT,
+    ) -> None:
+        addresses = [address] if isinstance(address, str) else list(address)
+        if not addresses or not all(addresses):
+            raise ValueError(f"Give at least one address, such as {DEFAULT_ADDRESS!r}.")
+        if not as_seconds(timeout) > 0:
+            raise ValueError(f"The timeout must be above zero, not {timeout}.")
+        transports = [self._transport(address, tls) for address in addresses]
+        self._session = Session(
+            transports, api_key, as_seconds(timeout), as_seconds(resume_timeout)
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Ends every call and watch. The matches go on."""
+        await self._session.close()
+
+    def server_time(self) -> datetime:
+        """The time at the server, estimated from its replies. Count deadlines down from this."""
+        return self._session.server_time()
+
+    async def create_match(
+        self,
+        game: str | pb.MatchOptions,
+        players: Iterable[str | pb.Player] = (),
+        *,
+        seats: int | None = None,
+        play_time: Seconds | None = None,
+        respond_time: Seconds | None = None,
+        match_time: Seconds | None = None,
+        bot_delay: Seconds | None = None,
+        visibility: Visibility | None = None,
+        wait_for_start: bool | None = None,
+        reference: str = "",
+        seed: bytes = b"",
+        request_id: str = "",
+    ) -> AsyncMatch:
+        """Creates a match of "bluff" or "bluffit", or from options that the keywords override.
+
+        A time of zero means no limit. Give a `request_id` only to repeat the call safely after
+        your own restart.
+        """
+        if isinstance(players, str):
+            raise TypeError(f"players is a list of names, such as [{players!r}].")
+        overrides = pb.MatchOptions(
+            play_time=as_duration(play_time),
+            respond_time=as_duration(respond_time),
+            match_time=as_duration(match_time),
+            bot_delay=as_duration(bot_delay),
+            visibility=as_visibility(visibility),
+            seats=seats,
+        )
+        options = as_options(game, overrides)
+        if wait_for_start is not None:
+            options.wait_for_start = wait_for_start
+        request = pb.CreateMatchRequest(
+            options=options,
+            players=map(as_player, players),
+            reference=reference,
+            seed=seed,
+            request_id=request_id,
+        )
+        reply = await self._session.call(request, pb.CreateMatchResponse)
+        return AsyncMatch(
+            self._session,
+            reply.view,
+            # The owning app's key can do all that the host token can, and sees external ids too.
+            credential=self._session.api_key or reply.host_token,
+            host_token=reply.host_token,
+            join_code=reply.join_code,
+            seats=[
+                AsyncSeat(self._session, reply.view.match_id, one.token, one.seat, reply.join_code)
+                for one in reply.seat_tokens
+            ],
+        )
+
+    async def open_match(self, match_id: str, host_token: str = "") -> AsyncMatch:
+        """Returns to a match as its host, or with no token as the app that owns it."""
+        view = await self.get_match(match_id, token=host_token)
+        return AsyncMatch(self._session, view, credential=host_token, host_token=host_token)
+
+    def seat(self, match_id: str, token: str) -> AsyncSeat:
+        """Returns to a seat. Nothing is sent until the handle is used."""
+        return AsyncSeat(self._session, match_id, token)
+
+    async def join_match(
+        self,
+        join_code: str = "",
+        player: str | pb.Player = "",
+        *,
+        match_id: str = "",
+        entropy: bytes = b"",
+        request_id: str = "",
+        token: str | None = None,
+    ) -> AsyncSeat:
+        """Takes a free seat, by join code, or by the id of a public match."""
+        request = pb.JoinMatchRequest(
+            match_id=match_id,
+            join_code=join_code,
+            player=as_player(player),
+            entropy=entropy,
+            request_id=request_id,
+        )
+        reply = await self._session.call(request, pb.JoinMatchResponse, token)
+        view = reply.view
+        return AsyncSeat(
+            self._session, view.match_id, reply.seat_token, view.you.seat, reply.join_code
+        )
+
+    async def get_match(
+        self,
+        match_id: str = "",
+        *,
+        join_code: str = "",
+        at_version: int | None = None,
+        token: str | None = None,
+    ) -> pb.MatchView:
+        """The view of a match, now or at a past version."""
+        request = pb.GetMatchRequest(match_id=match_id, join_code=join_code, at_version=at_version)
+        return (await self._session.call(request, pb.GetMatchResponse, token)).view
+
+    def watch_match(
+        self, match_id: str, *, after_version: int | None = None, token: str | None = None
+    ) -> AsyncGenerator[pb.Update, None]:
+        """Every update, once and in order: from the current view, or after a version."""
+        request = pb.WatchMatchRequest(match_id=match_id, after_version=after_version)
+        return self._session.updates(request, token)
+
+    async def list_matches(
+        self,
+        *,
+        game: str = "",
+        status: pb.MatchStatus = pb.MATCH_STATUS_UNSPECIFIED,
+        external_id: str = "",
+        waiting: bool = False,
+        open: bool = False,
+        page_size: int = 0,
+        page_token: str = "",
+    ) -> pb.ListMatchesResponse:
+        """One page of the open public matches, or with an API key of the app's own."""
+        request = pb.ListMatchesRequest(
+            game=game,
+            status=status,
+            external_id=external_id,
+            waiting=waiting,
+            open=open,
+            page_size=page_size,
+            page_token=page_token,
+        )
+        return await self._session.call(request, pb.ListMatchesResponse)
+
+    async def export_match(self, match_id: str, *, token: str | None = None) -> pb.Record:
+        """The record of a finished match: every event, every card and the seed."""
+        request = pb.ExportMatchRequest(match_id=match_id)
+        return (await self._session.call(request, pb.ExportMatchResponse, token)).record
+
+    def replay_match(
+        self,
+        match_id: str,
+        *,
+        seat: int = 0,
+        all_cards: bool = False,
+        after_version: int = 0,
+        token: str | None = None,
+    ) -> AsyncGenerator[pb.Update, None]:
+        """The updates of a finished match, as one seat saw them or with all cards shown."""
+        request = pb.ReplayMatchRequest(
+            match_id=match_id, seat=seat, all_cards=all_cards, after_version=after_version
+        )
+        return self._session.updates(request, token)
+
+    async def issue_seat_token(
+        self, match_id: str, seat: int, *, revoke_existing: bool = False, request_id: str = ""
+    ) -> str:
+        """Another token for a person's seat in one of the app's matches."""
+        request = pb.IssueSeatTokenRequest(
+            match_id=match_id, seat=seat, revoke_existing=revoke_existing, request_id=request_id
+        )
+        return (await self._session.call(request, pb.IssueSeatTokenResponse)).seat_token
+
+    async def list_results(
+        self, cursor: str = "", *, page_size: int = 0, wait: Seconds = 0
+    ) -> pb.ListResultsResponse:
+        """The app's ended matches after `cursor`, waiting up to `wait` if there is none yet."""
+        request = pb.ListResultsRequest(cursor=cursor, page_size=page_size, wait=as_duration(wait))
+        held = min(max(as_seconds(wait), 0), 60)
+        return await self._session.call(request, pb.ListResultsResponse, wait=held)
+
+    async def erase_player(self, external_id: str) -> pb.ErasePlayerResponse:
+        """Blanks a player in the app's finished matches, and names the unfinished ones."""
+        request = pb.ErasePlayerRequest(external_id=external_id)
+        return await self._session.call(request, pb.ErasePlayerResponse)
+
+    async def delete_match(self, match_id: str) -> None:
+        """Deletes one of the app's finished matches for good."""
+        await self._session.call(pb.DeleteMatchRequest(match_id=match_id), pb.DeleteMatchResponse)

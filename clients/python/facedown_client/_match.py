@@ -1,0 +1,74 @@
+"""A match in the hands of its host."""
+
+from collections.abc import AsyncGenerator, Sequence
+
+from facedown_api import v1 as pb
+from facedown_client import _arguments
+from facedown_client._seat import AsyncSeat
+from facedown_client._session import Session
+
+
+class AsyncMatch:
+    """Runs a table. Save `match_id` and `host_token` to return with `client.open_match()`.
+
+    `view` is the view from this handle's latest call. `seats` has a handle for each person given
+    to `create_match`, in seat order. It and `join_code` are empty on a reopened match.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        view: pb.MatchView,
+        *,
+        credential: str | None,
+        host_token: str = "",
+        join_code: str = "",
+        seats: Sequence[AsyncSeat] = (),
+    ) -> None:
+        self._session = session
+        self._credential = credential
+        self.match_id = view.match_id
+        self.view = view
+        self.host_token = host_token
+        self.join_code = join_code
+        self.seats = list(seats)
+
+    def watch(self, *, after_version: int | None = None) -> AsyncGenerator[pb.Update, None]:
+        """Every update, with no hands: from the current view, or after a version."""
+        request = pb.WatchMatchRequest(match_id=self.match_id, after_version=after_version)
+        return self._session.updates(request, self._credential)
+
+    async def refresh(self) -> pb.MatchView:
+        """Fetches the latest view."""
+        request = pb.GetMatchRequest(match_id=self.match_id)
+        self.view = (await self._session.call(request, pb.GetMatchResponse, self._credential)).view
+        return self.view
+
+    async def add_bot(self, level: str = "normal", *, name: str = "") -> pb.MatchView:
+        """Seats a bot in the lowest free seat."""
+        player = _arguments.bot(level, name=name)
+        request = pb.JoinMatchRequest(match_id=self.match_id, player=player)
+        self.view = (await self._session.call(request, pb.JoinMatchResponse, self._credential)).view
+        return self.view
+
+    async def start(self, *, bot: str = "", entropy: bytes = b"") -> pb.MatchView:
+        """Starts play now, with bots of the level `bot` in the free seats."""
+        request = pb.StartMatchRequest(
+            match_id=self.match_id, bot=pb.Bot(name=bot), entropy=entropy
+        )
+        reply = await self._session.call(request, pb.StartMatchResponse, self._credential)
+        self.view = reply.view
+        return self.view
+
+    async def remove_player(self, seat: int) -> pb.MatchView:
+        """Frees a seat in the lobby."""
+        request = pb.RemovePlayerRequest(match_id=self.match_id, seat=seat)
+        reply = await self._session.call(request, pb.RemovePlayerResponse, self._credential)
+        self.view = reply.view
+        return self.view
+
+    async def end(self) -> pb.MatchView:
+        """Aborts the match, with no winner."""
+        request = pb.EndMatchRequest(match_id=self.match_id)
+        self.view = (await self._session.call(request, pb.EndMatchResponse, self._credential)).view
+        return self.view

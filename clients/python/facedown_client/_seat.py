@@ -1,0 +1,142 @@
+"""One seat at a table: what it sees, and its moves."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing
+
+from facedown_api import v1 as pb
+from facedown_client._arguments import as_card
+from facedown_client._session import Session
+
+MoveRequest = pb.PlayRequest | pb.PassRequest | pb.ChallengeRequest | pb.ClaimRequest
+_MoveResponse = pb.PlayResponse | pb.PassResponse | pb.ChallengeResponse | pb.ClaimResponse
+
+_REPLIES: dict[type[MoveRequest], type[_MoveResponse]] = {
+    pb.PlayRequest: pb.PlayResponse,
+    pb.PassRequest: pb.PassResponse,
+    pb.ChallengeRequest: pb.ChallengeResponse,
+    pb.ClaimRequest: pb.ClaimResponse,
+}
+
+
+class AsyncSeat:
+    """Plays and sees one seat. Save `match_id` and `token` to return with `client.seat()`.
+
+    `number` is 0 on a handle made from a bare token, until it has read a view. `join_code` and
+    `host_token` are empty unless the server gave them with the seat.
+
+    Each move takes the view that it answers, or that view's turn number, and raises
+    TurnOverError if a time-out or the end of the match came first.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        match_id: str,
+        token: str,
+        number: int = 0,
+        join_code: str = "",
+        host_token: str = "",
+    ) -> None:
+        self._session = session
+        self.match_id = match_id
+        self.token = token
+        self.number = number
+        self.join_code = join_code
+        self.host_token = host_token
+
+    async def view(self, *, at_version: int | None = None) -> pb.MatchView:
+        """The match as this seat sees it, now or at a past version."""
+        request = pb.GetMatchRequest(match_id=self.match_id, at_version=at_version)
+        view = (await self._session.call(request, pb.GetMatchResponse, self.token)).view
+        self.number = view.you.seat or self.number
+        return view
+
+    async def watch(self, *, after_version: int | None = None) -> AsyncGenerator[pb.Update, None]:
+        """Every update, once and in order: from the current view, or after a version."""
+        request = pb.WatchMatchRequest(match_id=self.match_id, after_version=after_version)
+        async with aclosing(self._session.updates(request, self.token)) as updates:
+            async for update in updates:
+                self.number = update.view.you.seat or self.number
+                yield update
+
+    async def turns(self) -> AsyncGenerator[pb.MatchView, None]:
+        """Each view that prompts this seat, once a turn, until the match ends.
+
+        The stream is read while the caller thinks, so turns that ended meanwhile are skipped.
+        """
+        prompting: pb.MatchView | None = None
+        changed = asyncio.Event()
+
+        async def read() -> None:
+            nonlocal prompting
+            request = pb.WatchMatchRequest(match_id=self.match_id)
+            async with aclosing(self._session.follow(request, self.token)) as responses:
+                async for response in responses:
+                    view = response.update.view
+                    self.number = view.you.seat or self.number
+                    live = view.version >= response.head_version
+                    prompting = view if live and view.you.HasField("prompt") else None
+                    changed.set()
+
+        reader = asyncio.create_task(read())
+        reader.add_done_callback(lambda _: changed.set())
+        offered = 0
+        try:
+            while not reader.done():
+                await changed.wait()
+                changed.clear()
+                if prompting is not None and prompting.turn > offered and not reader.done():
+                    offered = prompting.turn
+                    yield prompting
+            reader.result()
+        finally:
+            reader.cancel()
+            await asyncio.gather(reader, return_exceptions=True)
+
+    async def play(self, view: pb.MatchView | int, cards: Iterable[pb.Card | int]) -> pb.Update:
+        """Lays cards face down. A number stands for any card of that rank."""
+        return await self.move(view, pb.PlayRequest(cards=map(as_card, cards)))
+
+    async def pass_(self, view: pb.MatchView | int) -> pb.Update:
+        """Lets the latest play through."""
+        return await self.move(view, pb.PassRequest())
+
+    async def challenge(self, view: pb.MatchView | int, target_seat: int = 0) -> pb.Update:
+        """Challenges the latest play in Bluff, or `target_seat` in BLUFFIT."""
+        return await self.move(view, pb.ChallengeRequest(target_seat=target_seat))
+
+    async def claim(self, view: pb.MatchView | int, card: pb.Card | int) -> pb.Update:
+        """Takes a free scoring card."""
+        return await self.move(view, pb.ClaimRequest(card=as_card(card)))
+
+    async def move(self, view: pb.MatchView | int, request: MoveRequest) -> pb.Update:
+        """Sends a copy of any move's request, with `match_id` and `turn` filled in."""
+        reply = _REPLIES.get(type(request))
+        if reply is None:
+            raise TypeError(
+                "A move is a PlayRequest, PassRequest, ChallengeRequest or ClaimRequest, "
+                f"not {type(request).__name__}."
+            )
+        request = type(request).FromString(request.SerializeToString())
+        request.match_id = self.match_id
+        request.turn = view if isinstance(view, int) else view.turn
+        return (await self._session.call(request, reply, self.token)).update
+
+    async def leave(self) -> pb.MatchView:
+        """Gives up the seat and its token. In play, a bot takes over."""
+        request = pb.LeaveMatchRequest(match_id=self.match_id)
+        return (await self._session.call(request, pb.LeaveMatchResponse, self.token)).view
+
+    async def rematch(self, *, entropy: bytes = b"") -> "AsyncSeat":
+        """Takes a seat in the successor of this finished match."""
+        request = pb.RematchRequest(match_id=self.match_id, entropy=entropy)
+        reply = await self._session.call(request, pb.RematchResponse, self.token)
+        return AsyncSeat(
+            self._session,
+            reply.view.match_id,
+            reply.seat_token,
+            reply.view.you.seat,
+            reply.join_code,
+            reply.host_token,
+        )

@@ -1,0 +1,203 @@
+"""The wire: one attempt at one call on one server. Retrying is the session's job."""
+
+import asyncio
+import ipaddress
+import threading
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Protocol
+
+import grpc
+from google.protobuf.message import Message
+
+from facedown_api.v1.service_pb2_grpc import MatchServiceStub
+from facedown_client._errors import FacedownError, error_for, error_from_status
+
+Tls = bool | bytes | grpc.ChannelCredentials
+
+
+class Transport(Protocol):
+    """Carries RPCs, named as in service.proto. Fails only with FacedownError.
+
+    Cancelling a call, or closing a stream's generator, cancels the RPC.
+    """
+
+    address: str
+
+    async def call(self, method: str, request: Message, token: str | None) -> Any: ...
+
+    def stream(
+        self, method: str, request: Message, token: str | None
+    ) -> AsyncGenerator[Any, None]: ...
+
+    async def close(self) -> None: ...
+
+
+class AioTransport:
+    """gRPC on the caller's event loop."""
+
+    def __init__(self, address: str, tls: Tls) -> None:
+        self.address = address
+        self._credentials = _credentials(tls)
+        self._channel: grpc.aio.Channel | None = None
+        self._stub: Any = None
+
+    def _start(self, method: str, request: Message, token: str | None) -> Any:
+        # Opened on first use, since a channel binds itself to the loop that is running.
+        if self._channel is None:
+            options = _channel_options(self.address)
+            self._channel = (
+                grpc.aio.secure_channel(self.address, self._credentials, options)
+                if self._credentials
+                else grpc.aio.insecure_channel(self.address, options)
+            )
+            self._stub = _stub(self._channel)
+        return getattr(self._stub, method)(request, metadata=_metadata(token))
+
+    async def call(self, method: str, request: Message, token: str | None) -> Any:
+        with _finishing(self._start(method, request, token)) as call:
+            return await call
+
+    async def stream(
+        self, method: str, request: Message, token: str | None
+    ) -> AsyncGenerator[Any, None]:
+        with _finishing(self._start(method, request, token)) as call:
+            async for response in call:
+                yield response
+
+    async def close(self) -> None:
+        if self._channel is not None:
+            await self._channel.close(None)
+
+
+class ThreadTransport:
+    """Blocking gRPC made awaitable, for the loop that runs behind a `Client`.
+
+    grpc.aio serves only one event loop a process, and that one belongs to the application.
+    """
+
+    def __init__(self, address: str, tls: Tls) -> None:
+        self.address = address
+        options, credentials = _channel_options(address), _credentials(tls)
+        self._channel = (
+            grpc.secure_channel(address, credentials, options)
+            if credentials
+            else grpc.insecure_channel(address, options)
+        )
+        self._stub = _stub(self._channel)
+
+    async def call(self, method: str, request: Message, token: str | None) -> Any:
+        finished, post = _mailbox()
+        rpc = getattr(self._stub, method)
+        with _finishing(rpc.future(request, metadata=_metadata(token))) as call:
+            call.add_done_callback(post)
+            return (await finished.get()).result()
+
+    async def stream(
+        self, method: str, request: Message, token: str | None
+    ) -> AsyncGenerator[Any, None]:
+        received, post = _mailbox()
+        taken = threading.Semaphore(0)
+
+        def read(call: Iterator[Message]) -> None:
+            try:
+                for response in call:
+                    post(response)
+                    taken.acquire()
+                post(None)
+            except grpc.RpcError as error:
+                post(error)
+
+        try:
+            with _finishing(
+                getattr(self._stub, method)(request, metadata=_metadata(token))
+            ) as call:
+                threading.Thread(target=read, args=[call], name="facedown", daemon=True).start()
+                while (response := await received.get()) is not None:
+                    if isinstance(response, grpc.RpcError):
+                        raise response
+                    yield response
+                    taken.release()
+        finally:
+            taken.release()
+
+    async def close(self) -> None:
+        self._channel.close()
+
+
+def _mailbox() -> tuple[asyncio.Queue[Any], Callable[[Any], None]]:
+    """A queue on the running loop, and a function with which any thread can add to it."""
+    loop = asyncio.get_running_loop()
+    queue: asyncio.Queue[Any] = asyncio.Queue()
+
+    def post(item: Any) -> None:
+        with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
+            loop.call_soon_threadsafe(queue.put_nowait, item)
+
+    return queue, post
+
+
+@contextmanager
+def _finishing(call: Any) -> Iterator[Any]:
+    """Translates a call's failure, and leaves nothing running on the server."""
+    try:
+        yield call
+    except grpc.RpcError as error:
+        raise _translated(error) from None
+    except asyncio.CancelledError:
+        # grpc.aio reports a closed channel as though the waiting task had been cancelled.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise error_for(grpc.StatusCode.CANCELLED, "The call was cancelled.") from None
+    finally:
+        call.cancel()
+
+
+def _translated(error: Any) -> FacedownError:
+    code, message = error.code(), error.details() or error.code().name
+    status = dict(iter(error.trailing_metadata() or ())).get("grpc-status-details-bin", b"")
+    # gRPC reports some broken connections as UNKNOWN or INTERNAL.
+    if not status and ("Stream removed" in message or "RST_STREAM" in message):
+        code = grpc.StatusCode.UNAVAILABLE
+    return error_from_status(code, message, status)
+
+
+def _stub(channel: grpc.Channel | grpc.aio.Channel) -> Any:
+    return MatchServiceStub(channel)  # type: ignore[no-untyped-call]
+
+
+def _metadata(token: str | None) -> tuple[tuple[str, str], ...]:
+    return (("authorization", f"Bearer {token}"),) if token else ()
+
+
+def _credentials(tls: Tls) -> grpc.ChannelCredentials | None:
+    if isinstance(tls, bool):
+        return grpc.ssl_channel_credentials() if tls else None
+    return grpc.ssl_channel_credentials(tls) if isinstance(tls, bytes) else tls
+
+
+def _channel_options(address: str) -> list[tuple[str, int]]:
+    return [
+        ("grpc.initial_reconnect_backoff_ms", 100),
+        ("grpc.max_reconnect_backoff_ms", 300),
+        ("grpc.dns_min_time_between_resolutions_ms", 1000),
+        # In the shared pool, a new client would inherit another's backoff.
+        ("grpc.use_local_subchannel_pool", 1),
+        # The server allows a ping every 10 s.
+        ("grpc.keepalive_time_ms", 12_000),
+        ("grpc.keepalive_timeout_ms", 8_000),
+        ("grpc.http2.ping_timeout_ms", 8_000),
+        ("grpc.http2.max_pings_without_data", 0),
+        # The record of a match of 20,000 events arrives as one message.
+        ("grpc.max_receive_message_length", 64 * 1024 * 1024),
+        ("grpc.enable_http_proxy", int(not _is_loopback(address))),
+    ]
+
+
+def _is_loopback(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]") or address
+    try:
+        ip = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower() == "localhost"
+    return ip.is_loopback or ip.is_unspecified
