@@ -10,7 +10,7 @@ from facedown_api import v1 as pb
 from facedown_client._errors import error_for
 
 Seconds = float | timedelta
-Visibility = Literal["unlisted", "public", "private"] | pb.Visibility
+Visibility = Literal["unlisted", "public", "private"] | pb.Visibility.ValueType
 
 
 def bot(level: str = "normal", *, name: str = "") -> pb.Player:
@@ -42,13 +42,13 @@ def as_duration(time: Seconds | None) -> Duration | None:
     return duration
 
 
-def as_visibility(visibility: Visibility | None) -> pb.Visibility | str | None:
+def as_visibility(visibility: Visibility | None) -> pb.Visibility.ValueType:
     if not isinstance(visibility, str):
-        return visibility
+        return visibility or pb.VISIBILITY_UNSPECIFIED
     if visibility not in ("unlisted", "public", "private"):
         message = f"Visibility is unlisted, public or private, not {visibility!r}."
         raise error_for(StatusCode.INVALID_ARGUMENT, message, "INVALID_FIELD")
-    return f"VISIBILITY_{visibility.upper()}"
+    return pb.Visibility.Value(f"VISIBILITY_{visibility.upper()}")
 
 
 def as_options(game: str | pb.MatchOptions, overrides: pb.MatchOptions) -> pb.MatchOptions:
@@ -64,6 +64,6 @@ def as_options(game: str | pb.MatchOptions, overrides: pb.MatchOptions) -> pb.Ma
         raise error_for(StatusCode.INVALID_ARGUMENT, message, "GAME_REQUIRED")
     # Merging alone would mix two durations, and a zero would override nothing.
     for field, _ in overrides.ListFields():
-        options.ClearField(field.name)
+        options.ClearField(field.name)  # type: ignore[arg-type]
     options.MergeFrom(overrides)
     return options
