@@ -1,7 +1,7 @@
 """Turns the SDK's friendly arguments into protobuf values."""
 
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from google.protobuf.duration_pb2 import Duration
 from grpc import StatusCode
@@ -10,7 +10,7 @@ from facedown_api import v1 as pb
 from facedown_client._errors import error_for
 
 Seconds = float | timedelta
-Visibility = Literal["unlisted", "public", "private"] | pb.Visibility.ValueType
+Visibility: TypeAlias = Literal["unlisted", "public", "private"] | pb.Visibility.ValueType
 
 
 def bot(level: str = "normal", *, name: str = "") -> pb.Player:

@@ -99,7 +99,7 @@ class Session:
     ) -> AsyncGenerator[pb.WatchMatchResponse | pb.ReplayMatchResponse, None]:
         """Yields each response that holds an update, until the match's last."""
         method, token = type(request).__name__.removesuffix("Request"), self._credential(token)
-        backoff, patience = None, self._timeout
+        backoff = None
         while True:
             transport = self._transport()
             # Only a watch that starts from a version may have nothing to say at first.
@@ -108,14 +108,16 @@ class Session:
             try:
                 async with aclosing(transport.stream(method, request, token)) as responses:
                     while (response := await _next_within(silence, responses)) is not None:
-                        backoff, patience, silence = None, self._resume_timeout, SILENCE
+                        backoff, silence = None, SILENCE
                         self._note_time(response)
                         if response.HasField("update"):
                             request.after_version = response.update.view.version
                             yield response
                 return
             except (FacedownError, TimeoutError) as error:
-                backoff = backoff or Backoff(patience)
+                # An address that has never answered is more likely wrong than restarting.
+                answered = self._clock_offset is not None
+                backoff = backoff or Backoff(self._resume_timeout if answered else self._timeout)
                 await self._recover(error, transport, backoff)
 
     async def updates(

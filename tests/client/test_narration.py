@@ -1,0 +1,100 @@
+import io
+
+from rich.console import Console
+
+from facedown_api import v1 as pb
+from facedown_client.narration import narrate
+
+SEVEN, KING = pb.Card(rank=7, suit=pb.SUIT_HEARTS), pb.Card(rank=13, suit=pb.SUIT_CLUBS)
+LAID = {"cards_played": {"seat": 1, "count": 2}}
+
+
+def update(*events, names=("Ann", "Bo"), **view):
+    seats = [pb.Seat(seat=seat, player={"name": name}) for seat, name in enumerate(names, 1)]
+    return pb.Update(events=events, view=pb.MatchView(seats=seats, **view))
+
+
+def told(*events, encoding="utf-8", **view):
+    return [line.plain.strip() for line in narrate(update(*events, **view), encoding)]
+
+
+def secret(seat, *cards):
+    return pb.Secret(cards=pb.SeatCards(seat=seat, cards=cards))
+
+
+def test_a_play_shows_its_cards_only_to_a_viewer_who_has_the_secret():
+    seen = pb.Event(bluff=LAID, secrets=[secret(1, SEVEN, KING)])
+    assert told(pb.Event(bluff=LAID), seen, bluff={"called_rank": 12}) == [
+        "Ann lays 2 cards as Q.",
+        "Ann lays 2 cards as Q [7♥ K♣].",
+    ]
+
+
+def test_a_time_out_is_marked():
+    event = pb.Event(bluff={"play_passed": {"seat": 2}}, move={"made_by": pb.MOVER_TIMEOUT})
+    assert told(event) == ["Bo passes (out of time)."]
+
+
+def test_a_bluffit_challenge_shows_both_cards_to_those_in_it():
+    duel = {"seat": 1, "target_seat": 2, "winner": 1, "card": {"rank": 9}}
+    secrets = [secret(1, pb.Card(rank=1, special="optimistic_one")), secret(2, pb.Card(rank=10))]
+    assert told(pb.Event(bluffit={"challenge_settled": duel}, secrets=secrets)) == [
+        "Ann challenges Bo for the 9 and wins.",
+        "Ann has 1(optimistic_one) and Bo has 10.",
+    ]
+
+
+def test_the_lobby_is_told():
+    assert told(
+        pb.Event(player_joined={"seat": 3, "name": "Cy", "bot": {"name": "hard"}}),
+        pb.Event(player_left={"seat": 3, "removed": True}),
+        pb.Event(ended={"result": {"reason": pb.END_REASON_EXPIRED}}),
+    ) == [
+        "Cy (hard bot) takes seat 3.",
+        "Seat 3 is removed by the host, and the seat is free.",
+        "The match ends with no winner: it expired.",
+    ]
+
+
+def test_a_shared_win_tells_namesakes_apart():
+    seats = [
+        {"seat": 1, "place": 1, "score": 0},
+        {"seat": 2, "place": 1, "score": 0, "timeouts": 1},
+    ]
+    event = pb.Event(ended={"result": {"winners": [1, 2], "seats": seats}})
+    assert told(event, names=["Al", "Al"]) == [
+        "Al (seat 1) and Al (seat 2) share the win!",
+        "1. Al (seat 1): 0 points",
+        "1. Al (seat 2): 0 points, 1 time-out",
+    ]
+
+
+def test_an_update_with_no_events_says_where_things_stand():
+    table = {"called_rank": 1, "pile_size": 1}
+    assert told(options={"bluff": {}}, bluff=table, you={"hand": [KING]}) == [
+        "Bluff for 2: Ann and Bo.",
+        "The rank is A, and the pile has 1 card.",
+        "Your hand: K♣",
+    ]
+
+
+def test_an_event_from_a_newer_server_is_skipped():
+    assert told(pb.Event(version=3), pb.Event(bluff={}), pb.Event(bluffit={})) == []
+
+
+def test_a_name_is_neither_markup_nor_an_escape_code():
+    name = "[/b]:smile:\x1b[2J\x9b\u202e\n李"
+    events = [pb.Event(player_joined={"seat": 1, "name": name}), pb.Event(bluff=LAID)]
+    screen = io.StringIO()
+    for line in narrate(update(*events, names=[name], bluff={"called_rank": 2})):
+        Console(file=screen, color_system=None).print(line)
+    assert screen.getvalue().splitlines() == [
+        "[/b]:smile:[2J李 takes seat 1.",
+        "  [/b]:smile:[2J李 lays 2 cards as 2.",
+    ]
+
+
+def test_lines_fit_a_terminal_that_is_not_utf_8():
+    event = pb.Event(bluff=LAID, secrets=[secret(1, SEVEN, KING)])
+    lines = told(event, names=["Zoë李"], bluff={"called_rank": 7}, encoding="latin-1")
+    assert lines == ["Zoë? lays 2 cards as 7 [7h Kc]."]
