@@ -1,0 +1,21 @@
+"""Streams of opaque events on Postgres or SQLite. Times are microseconds since the epoch."""
+
+from facedown_store.errors import BadUrl, Conflict, Overloaded, SchemaError, StoreError, Unavailable
+from facedown_store.store import Store, open_store
+from facedown_store.values import Append, FeedEntry, Key, Listed, StoredEvent
+
+__all__ = [
+    "Append",
+    "BadUrl",
+    "Conflict",
+    "FeedEntry",
+    "Key",
+    "Listed",
+    "Overloaded",
+    "SchemaError",
+    "Store",
+    "StoreError",
+    "StoredEvent",
+    "Unavailable",
+    "open_store",
+]

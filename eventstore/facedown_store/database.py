@@ -1,0 +1,121 @@
+"""What Postgres and SQLite must each provide, and how queries run on either.
+
+- A query runs in a task of its own, so a caller that is cancelled strands no connection.
+- No caller waits longer than PATIENCE.
+- Work whose connection died is run once more, so all work must be safe to repeat. SQLAlchemy
+  renews the whole pool at the first dead connection, so a restart costs callers no error.
+- The drivers' errors can quote parameters. They are translated here and never chained.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, Executable, Row, exc
+from sqlalchemy.ext.asyncio import AsyncEngine
+
+from facedown_store.errors import Disconnected, StoreError, Unavailable
+from facedown_store.tasks import Tasks
+from facedown_store.values import Append
+
+T = TypeVar("T")
+
+PATIENCE = 3.0
+ENGINE_OPTIONS: Mapping[str, Any] = {
+    "isolation_level": "AUTOCOMMIT",
+    "hide_parameters": True,
+    "max_overflow": 0,
+    "pool_size": 6,
+    "pool_timeout": PATIENCE,
+    "pool_use_lifo": True,
+}
+
+
+class Refused(NamedTuple):
+    """The streams of a batch that were left as they were."""
+
+    conflicts: Collection[str] = ()
+    locked: Collection[str] = ()
+
+
+class Database(ABC):
+    def __init__(self, description: str, engine: AsyncEngine) -> None:
+        self.description = description
+        self._engine = engine
+        self._tasks = Tasks()
+        self._closed = False
+
+    @abstractmethod
+    async def open(self) -> None:
+        """Make sure that the database can be reached."""
+
+    @abstractmethod
+    async def commit(self, appends: Sequence[Append], *, wait: bool) -> Refused:
+        """Append to distinct streams in one transaction; skip locked ones unless told to wait."""
+
+    @abstractmethod
+    def listen(self, on_change: Callable[[Sequence[str]], None]) -> None:
+        """Pass on whatever hints there are of other stores' appends."""
+
+    @abstractmethod
+    def among_ids(self, column: ColumnElement[str]) -> ColumnElement[bool]:
+        """Whether the column is in the list bound as `ids`, however long that is."""
+
+    @abstractmethod
+    def begin(self, connection: Connection) -> None:
+        """Begin a transaction that writes."""
+
+    @abstractmethod
+    def begin_migration(self, connection: Connection) -> None:
+        """Begin a transaction that excludes other migrations and may take any time."""
+
+    @abstractmethod
+    def explain(self, error: BaseException) -> StoreError:
+        """Translate an error of the driver's."""
+
+    async def rows(self, query: Executable, **parameters: object) -> Sequence[Row[Any]]:
+        return await self.run(lambda connection: connection.execute(query, parameters).all())
+
+    async def transact(self, work: Callable[[Connection], T]) -> T:
+        def transaction(connection: Connection) -> T:
+            self.begin(connection)
+            result = work(connection)
+            connection.commit()
+            return result
+
+        return await self.run(transaction)
+
+    async def run(self, work: Callable[[Connection], T], patience: float | None = PATIENCE) -> T:
+        if self._closed:
+            raise Unavailable("The store is closed.")
+        task = self._tasks.start(self._run(work))
+        await asyncio.wait([task], timeout=patience)
+        if not task.done() or task.cancelled():
+            raise self.silent()
+        return task.result()
+
+    async def _run(self, work: Callable[[Connection], T]) -> T:
+        try:
+            return await self._attempt(work)
+        except Disconnected:
+            return await self._attempt(work)
+
+    async def _attempt(self, work: Callable[[Connection], T]) -> T:
+        try:
+            async with self._engine.connect() as connection:
+                return await connection.run_sync(work)
+        except exc.TimeoutError:
+            raise self.silent() from None
+        except exc.StatementError as error:
+            raise self.explain(error.orig or error) from None
+        except (UnicodeError, OverflowError) as error:
+            raise self.explain(error) from None
+
+    def silent(self) -> Unavailable:
+        return Unavailable(f"The database at {self.description} did not answer in time.")
+
+    async def close(self) -> None:
+        self._closed = True
+        await self._tasks.finish(within=0.3)
+        await self._engine.dispose()

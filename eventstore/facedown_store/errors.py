@@ -1,0 +1,29 @@
+"""Each error reads as one line, and holds no password, SQL parameter or event."""
+
+
+class StoreError(Exception):
+    """The store could not do what was asked."""
+
+
+class Conflict(StoreError):
+    """The stream or key is not as the caller expected. Nothing was changed."""
+
+
+class Unavailable(StoreError):
+    """The database gave no answer. A change may or may not have been made; a retry is safe."""
+
+
+class Overloaded(StoreError):
+    """Too many appends are waiting. This one was not made."""
+
+
+class SchemaError(StoreError):
+    """The database's schema is not the one that this code uses."""
+
+
+class BadUrl(StoreError):
+    """The URL does not name a database that the store can use."""
+
+
+class Disconnected(Unavailable):
+    """The connection died in use, so whatever it carried may have been committed."""

@@ -1,0 +1,56 @@
+"""Gives closed streams their places, so that a feed's reader skips nothing.
+
+A feed counts from 1 with no gaps. Its counter's row stays locked until the places are committed,
+so they become visible in order, which numbers drawn from a sequence would not.
+"""
+
+from collections import defaultdict
+
+from sqlalchemy import Connection, bindparam, select, text, update
+
+from facedown_store.database import Database
+from facedown_store.tables import streams
+
+_AT_ONCE = 200
+
+_UNPLACED = (
+    select(streams.c.id, streams.c.feed)
+    .where(streams.c.feed.is_not(None), streams.c.position.is_(None))
+    .order_by(streams.c.closed_at, streams.c.id)
+)
+_ANY_UNPLACED = _UNPLACED.limit(1)
+_LOCK_UNPLACED = _UNPLACED.limit(_AT_ONCE).with_for_update()
+_COUNT = text("""
+    INSERT INTO facedown_feeds (feed, last_position) VALUES (:feed, :count)
+    ON CONFLICT (feed)
+    DO UPDATE SET last_position = facedown_feeds.last_position + excluded.last_position
+    RETURNING last_position
+""")
+_PLACE = (
+    update(streams).where(streams.c.id == bindparam("stream")).values(position=bindparam("place"))
+)
+
+
+async def place_closed(database: Database) -> int:
+    if not await database.rows(_ANY_UNPLACED):
+        return 0
+    total = 0
+    while True:
+        placed = await database.transact(_place_some)
+        total += placed
+        if placed < _AT_ONCE:
+            return total
+
+
+def _place_some(connection: Connection) -> int:
+    by_feed = defaultdict(list)
+    for stream_id, feed in connection.execute(_LOCK_UNPLACED).all():
+        by_feed[feed].append(stream_id)
+    places = []
+    for feed, stream_ids in sorted(by_feed.items()):  # One order everywhere, against deadlock.
+        last = connection.execute(_COUNT, {"feed": feed, "count": len(stream_ids)}).scalar_one()
+        for place, stream_id in enumerate(stream_ids, last - len(stream_ids) + 1):
+            places.append({"stream": stream_id, "place": place})
+    if places:
+        connection.execute(_PLACE, places)
+    return len(places)

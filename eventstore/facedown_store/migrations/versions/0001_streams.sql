@@ -1,0 +1,98 @@
+-- Every append rewrites its stream's row, so leave room on the page and vacuum by count: the
+-- default waits for a share of the table, which grows with every closed stream.
+ALTER TABLE facedown_streams SET (
+    fillfactor = 80, autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10000
+);
+
+CREATE FUNCTION facedown_now() RETURNS bigint LANGUAGE sql AS $$
+    SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint
+$$;
+
+-- Commits a batch, one append a stream, and names the streams that it left alone.
+--
+-- A function keeps its plans with no prepared statement. They may be made while the tables are
+-- empty and used when they are large, hence no sequential scans, and no joins.
+CREATE FUNCTION facedown_append(
+    wait boolean,
+    ids text[], expected_heads bigint[], heads bigint[], created_ats bigint[], due_ats bigint[],
+    closes boolean[], feeds text[],
+    event_streams text[], versions bigint[], types text[], datas bytea[], receipts bytea[],
+    -- A label with a time is added, and one without is dropped.
+    label_streams text[], labels text[], label_times bigint[],
+    OUT conflicts text[], OUT locked text[]
+)
+LANGUAGE plpgsql
+SET lock_timeout = '200ms'
+SET enable_seqscan = off
+SET jit = off
+SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+    one record;
+    refused text[];
+BEGIN
+    conflicts := '{}';
+    locked := '{}';
+    IF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+    IF wait THEN
+        PERFORM set_config('lock_timeout', '2s', true);
+        PERFORM FROM facedown_streams WHERE id = ANY (ids) ORDER BY id FOR UPDATE;
+    END IF;
+
+    -- In id order, so that two batches that create the same streams cannot deadlock.
+    FOR one IN
+        SELECT a.*, CASE WHEN a.close THEN facedown_now() END AS closed_at
+        FROM unnest(ids, expected_heads, heads, created_ats, due_ats, closes, feeds)
+            AS a (id, expected, head, created_at, due_at, close, feed)
+        ORDER BY a.id COLLATE "C"
+    LOOP
+        IF one.expected = 0 THEN
+            -- ON CONFLICT alone would wait for whoever is updating an existing row.
+            INSERT INTO facedown_streams (id, head, created_at, due_at, closed_at, feed)
+            SELECT one.id, one.head, one.created_at, one.due_at, one.closed_at, one.feed
+            WHERE NOT EXISTS (SELECT FROM facedown_streams WHERE id = one.id)
+            ON CONFLICT (id) DO NOTHING;
+        ELSE
+            UPDATE facedown_streams
+            SET head = one.head, due_at = one.due_at, closed_at = one.closed_at, feed = one.feed
+            WHERE id = (
+                SELECT id FROM facedown_streams
+                WHERE id = one.id AND head = one.expected AND closed_at IS NULL
+                FOR UPDATE SKIP LOCKED
+            );
+        END IF;
+        CONTINUE WHEN FOUND;
+        IF EXISTS (
+            SELECT FROM facedown_streams
+            WHERE id = one.id AND head = one.expected AND closed_at IS NULL
+        ) THEN
+            locked := locked || one.id;
+        ELSE
+            conflicts := conflicts || one.id;
+        END IF;
+    END LOOP;
+    refused := conflicts || locked;
+
+    INSERT INTO facedown_events (stream_id, version, type, data, receipt)
+    SELECT * FROM unnest(event_streams, versions, types, datas, receipts) AS e (stream_id)
+    WHERE e.stream_id <> ALL (refused);
+
+    IF cardinality(labels) > 0 THEN
+        FOR one IN
+            SELECT * FROM unnest(label_streams, labels, label_times) AS l (stream_id, label, at)
+            WHERE l.at IS NULL AND l.stream_id <> ALL (refused)
+        LOOP
+            -- The || keeps the plan on the primary key. By the listing index, it would read
+            -- every stream that has the label.
+            DELETE FROM facedown_labels
+            WHERE stream_id = one.stream_id AND label || '' = one.label;
+        END LOOP;
+        INSERT INTO facedown_labels (stream_id, label, created_at)
+        SELECT * FROM unnest(label_streams, labels, label_times) AS l (stream_id, label, at)
+        WHERE l.at IS NOT NULL AND l.stream_id <> ALL (refused)
+        ON CONFLICT DO NOTHING;
+    END IF;
+END
+$$;

@@ -1,0 +1,168 @@
+"""The store in a SQLite file, which several processes may share.
+
+Queries go through aiosqlite. A batch runs whole on a thread of its own, so that the file's one
+write lock is not held across turns of a busy event loop.
+"""
+
+import asyncio
+import contextlib
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from sqlalchemy import JSON, URL, ColumnElement, Connection, bindparam, event, func, select
+from sqlalchemy.ext.asyncio import create_async_engine
+
+from facedown_store.database import ENGINE_OPTIONS, PATIENCE, Database, Refused
+from facedown_store.errors import BadUrl, StoreError, Unavailable
+from facedown_store.tables import storable
+from facedown_store.urls import SqliteUrl
+from facedown_store.values import Append
+
+T = TypeVar("T")
+
+_BUSY_TIMEOUT = 2.0
+_MIGRATION_TIMEOUT = 600.0
+
+_CREATE = """
+    INSERT INTO facedown_streams (head, due_at, closed_at, feed, id, created_at)
+    VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING
+"""
+_ADVANCE = """
+    UPDATE facedown_streams SET head = ?, due_at = ?, closed_at = ?, feed = ?
+    WHERE id = ? AND head = ? AND closed_at IS NULL
+"""
+_ADD_EVENT = """
+    INSERT INTO facedown_events (stream_id, version, type, data, receipt) VALUES (?, ?, ?, ?, ?)
+"""
+_DROP_LABEL = "DELETE FROM facedown_labels WHERE stream_id = ? AND label = ?"
+_ADD_LABEL = """
+    INSERT INTO facedown_labels (stream_id, label, created_at)
+    VALUES (?, ?, ?) ON CONFLICT DO NOTHING
+"""
+
+
+class Sqlite(Database):
+    def __init__(self, url: SqliteUrl) -> None:
+        engine = create_async_engine(
+            URL.create("sqlite+aiosqlite", database=str(url.path)), **ENGINE_OPTIONS
+        )
+        event.listen(engine.sync_engine, "connect", lambda connection, _: _set_up(connection))
+        super().__init__(url.description, engine)
+        self._path = url.path
+        self._thread = ThreadPoolExecutor(1, "facedown-sqlite")
+        self._connection: sqlite3.Connection | None = None
+        # SQLite's own lock is polled for, so a busy writer could starve our other transactions.
+        self._turn = asyncio.Lock()
+
+    async def open(self) -> None:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # Only a new file is opened here: closing one drops this process's locks on it.
+            with contextlib.suppress(FileExistsError):
+                self._path.touch(0o600, exist_ok=False)
+        except OSError as error:
+            raise BadUrl(f"Cannot make {self._path}: {error.strerror}: {error.filename}.") from None
+        await self._on_thread(self._connect)
+
+    def _connect(self) -> None:
+        self._connection = sqlite3.connect(self._path, isolation_level=None)
+        _set_up(self._connection)
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                # Two processes that switch a new file at once fail without the busy time-out.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    async def commit(self, appends: Sequence[Append], *, wait: bool) -> Refused:
+        async with self._turn:
+            return await self._on_thread(lambda: self._commit(appends))
+
+    def _commit(self, appends: Sequence[Append]) -> Refused:
+        assert self._connection
+        with self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            return Refused({each.stream_id for each in appends if not _append(connection, each)})
+
+    async def _on_thread(self, work: Callable[[], T]) -> T:
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+        except sqlite3.Error as error:
+            raise self.explain(error) from None
+
+    async def transact(self, work: Callable[[Connection], T]) -> T:
+        try:
+            async with asyncio.timeout(PATIENCE), self._turn:
+                return await super().transact(work)
+        except TimeoutError:
+            raise self.silent() from None
+
+    def listen(self, on_change: Callable[[Sequence[str]], None]) -> None:
+        """SQLite has no way to tell of another process's writes."""
+
+    def among_ids(self, column: ColumnElement[str]) -> ColumnElement[bool]:
+        ids = func.json_each(bindparam("ids", type_=JSON)).table_valued("value")
+        return column.in_(select(ids.c.value))
+
+    def begin(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def begin_migration(self, connection: Connection) -> None:
+        connection.exec_driver_sql(_busy_timeout(_MIGRATION_TIMEOUT))
+        self.begin(connection)
+
+    def explain(self, error: BaseException) -> StoreError:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+            return BadUrl(f"{self._path} is not a SQLite database.")
+        if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+            return Unavailable(f"Cannot use the database at {self.description}: {error}.")
+        return StoreError(f"The database refused the data ({type(error).__name__}).")
+
+    async def close(self) -> None:
+        await super().close()
+        connection, self._connection = self._connection, None
+        if connection:
+            closed = asyncio.get_running_loop().run_in_executor(self._thread, connection.close)
+            await asyncio.wait([closed], timeout=0.5)
+        self._thread.shutdown(wait=False)
+
+
+def _set_up(connection: Any) -> None:
+    """Takes a sqlite3 connection, or SQLAlchemy's likeness of one."""
+    connection.create_function("facedown_now", 0, _now)
+    cursor = connection.cursor()
+    cursor.execute(_busy_timeout(_BUSY_TIMEOUT))
+    cursor.execute("PRAGMA synchronous = FULL")
+    cursor.execute("PRAGMA secure_delete = ON")
+    cursor.close()
+
+
+def _busy_timeout(seconds: float) -> str:
+    return f"PRAGMA busy_timeout = {seconds * 1000:.0f}"
+
+
+def _now() -> int:
+    return time.time_ns() // 1000
+
+
+def _append(connection: sqlite3.Connection, append: Append) -> bool:
+    stream_id, expected, events, created_at, due_at, added, dropped, close, feed = append
+    if not storable("".join((stream_id, feed or "", *added))):
+        raise StoreError("The database refused the data (text that it cannot hold).")
+    state = (None, _now(), feed) if close else (due_at, None, None)
+    statement, last = (_ADVANCE, expected) if expected else (_CREATE, created_at)
+    if not connection.execute(statement, (events[-1].version, *state, stream_id, last)).rowcount:
+        return False
+    connection.executemany(_ADD_EVENT, [(stream_id, *each) for each in events])
+    if dropped:
+        connection.executemany(_DROP_LABEL, [(stream_id, label) for label in dropped])
+    if added:
+        connection.executemany(_ADD_LABEL, [(stream_id, label, created_at) for label in added])
+    return True

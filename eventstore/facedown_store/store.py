@@ -1,0 +1,219 @@
+"""The store's operations, which are the same on every database."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+
+from sqlalchemy import BigInteger, bindparam, exists, false, literal, select, tuple_
+
+from facedown_store import amendments, feeds, tables
+from facedown_store.database import Database
+from facedown_store.keys import Keys
+from facedown_store.migrations import ensure_schema
+from facedown_store.postgres.database import Postgres
+from facedown_store.sqlite import Sqlite
+from facedown_store.tables import bigint, events, storable, streams
+from facedown_store.urls import SqliteUrl, parse_url
+from facedown_store.values import Append, FeedEntry, Listed, StoredEvent
+from facedown_store.writer import Writer
+
+_LAST = 2**63 - 1
+_LIMIT = bindparam("limit", type_=BigInteger)
+_UNDELETED = streams.c.deleted == false()
+
+_READ = (
+    select(events.c.version, events.c.type, events.c.data, events.c.receipt)
+    .where(
+        events.c.stream_id == bindparam("id"),
+        events.c.version > bindparam("after"),
+        events.c.version <= bindparam("up_to"),
+    )
+    .order_by(events.c.version)
+)
+_DUE = (
+    select(streams.c.id, streams.c.due_at)
+    .where(streams.c.due_at <= bindparam("time"))
+    .order_by(streams.c.due_at, streams.c.id)
+    .limit(_LIMIT)
+)
+_SCAN = (
+    select(streams.c.id)
+    .where(streams.c.id > bindparam("after"), _UNDELETED)
+    .order_by(streams.c.id)
+    .limit(_LIMIT)
+)
+_CLOSED = (
+    select(streams.c.id)
+    .where(streams.c.closed_at < bindparam("time"), _UNDELETED)
+    .order_by(streams.c.closed_at, streams.c.id)
+    .limit(_LIMIT)
+)
+_FEED = (
+    select(streams.c.position, streams.c.id, streams.c.deleted)
+    .where(streams.c.feed == bindparam("feed"), streams.c.position > bindparam("after"))
+    .order_by(streams.c.position)
+    .limit(_LIMIT)
+)
+_TOMBSTONE = select(streams.c.deleted, streams.c.feed).where(streams.c.id == bindparam("id"))
+
+
+async def open_store(
+    url: str,
+    *,
+    migrate: bool = True,
+    max_waiting: int = 10_000,
+    on_commit: Callable[[int, float], None] | None = None,
+) -> "Store":
+    """Open the store at a postgres:// or sqlite:/// URL.
+
+    `on_commit` is told each batch's size, and the seconds that it took.
+    """
+    parsed = parse_url(url)
+    database = Sqlite(parsed) if isinstance(parsed, SqliteUrl) else Postgres(parsed)
+    try:
+        await database.open()
+        await ensure_schema(database, migrate=migrate)
+    except BaseException:
+        await database.close()
+        raise
+    return Store(database, max_waiting, on_commit)
+
+
+class Store:
+    """Made by `open_store`. Any operation may raise Unavailable, within a few seconds."""
+
+    def __init__(
+        self, database: Database, max_waiting: int, on_commit: Callable[[int, float], None] | None
+    ) -> None:
+        self.description = database.description
+        self.keys = Keys(database)
+        self._database = database
+        self._rows = database.rows
+        self._writer = Writer(database, self.read, max_waiting, on_commit)
+        self._heads = select(streams.c.id, streams.c.head).where(
+            database.among_ids(streams.c.id), _UNDELETED
+        )
+
+    def append(self, append: Append) -> Awaitable[None]:
+        """Resolves after the commit, or fails with Conflict, Unavailable or Overloaded.
+
+        The append goes ahead whether or not the result is awaited.
+        """
+        return self._writer.append(append)
+
+    async def read(
+        self, stream_id: str, after: int = 0, up_to: int | None = None
+    ) -> list[StoredEvent]:
+        """The events with `after < version <= up_to`; none if there is no such stream."""
+        if not storable(stream_id):
+            return []
+        last = _LAST if up_to is None else bigint(up_to)
+        rows = await self._rows(_READ, id=stream_id, after=bigint(after), up_to=last)
+        return list(map(StoredEvent._make, rows))
+
+    async def heads(self, stream_ids: Iterable[str]) -> dict[str, int]:
+        """Each stream's latest version. Unknown and deleted streams are left out."""
+        ids = list(filter(storable, stream_ids))
+        return {row[0]: row[1] for row in await self._rows(self._heads, ids=ids)} if ids else {}
+
+    async def find(
+        self, labels: Sequence[str], *, limit: int, before: Listed | None = None
+    ) -> list[Listed]:
+        """Streams that have all the labels, newest first. Put the rarest label first."""
+        if not labels:
+            raise ValueError("A search needs at least one label.")
+        if not all(map(storable, labels)) or (before and not storable(before.stream_id)):
+            return []
+        first = tables.labels
+        head = select(streams.c.head).where(streams.c.id == first.c.stream_id).scalar_subquery()
+        query = (
+            select(first.c.stream_id, head, first.c.created_at)
+            .where(first.c.label == labels[0])
+            .order_by(first.c.created_at.desc(), first.c.stream_id.desc())
+            .limit(_LIMIT)
+        )
+        for label in labels[1:]:
+            other = tables.labels.alias()
+            query = query.where(
+                exists().where(other.c.stream_id == first.c.stream_id, other.c.label == label)
+            )
+        if before:
+            bound = tuple_(
+                literal(bigint(before.created_at), BigInteger), literal(before.stream_id)
+            )
+            query = query.where(tuple_(first.c.created_at, first.c.stream_id) < bound)
+        return list(map(Listed._make, await self._rows(query, limit=limit)))
+
+    async def due(self, before: int, limit: int) -> list[tuple[str, int]]:
+        """The id and due time of streams due at or before a time, earliest first."""
+        return [
+            (row[0], row[1]) for row in await self._rows(_DUE, time=bigint(before), limit=limit)
+        ]
+
+    async def scan(self, after: str = "", limit: int = 500) -> list[str]:
+        """The ids of undeleted streams, in order."""
+        return [row[0] for row in await self._rows(_SCAN, after=after, limit=limit)]
+
+    async def closed_before(self, time: int, limit: int) -> list[str]:
+        """Undeleted streams that were closed before a time on the database's clock."""
+        return [row[0] for row in await self._rows(_CLOSED, time=bigint(time), limit=limit)]
+
+    async def now(self) -> int:
+        """The database's clock."""
+        [row] = await self._rows(select(tables.now))
+        return int(row[0])
+
+    async def secret(self) -> bytes:
+        """32 random bytes, made once for this database."""
+        [row] = await self._rows(select(tables.secret))
+        return bytes(row[0])
+
+    async def place_closed(self) -> int:
+        """Give closed streams their places in their feeds, and count them. Cheap if none wait."""
+        return await feeds.place_closed(self._database)
+
+    async def read_feed(self, feed: str, after: int, limit: int) -> list[FeedEntry]:
+        """The entries after a position, deleted streams included. Each feed counts from 1."""
+        if not storable(feed):
+            return []
+        rows = await self._rows(_FEED, feed=feed, after=bigint(after), limit=limit)
+        return list(map(FeedEntry._make, rows))
+
+    async def rewrite(
+        self, stream_id: str, events: Sequence[StoredEvent], drop_labels: Collection[str]
+    ) -> None:
+        """Replace the data of these events. Conflict unless the stream is closed."""
+        await self._database.transact(
+            lambda connection: amendments.rewrite(connection, stream_id, events, drop_labels)
+        )
+
+    async def relabel(
+        self,
+        stream_id: str,
+        head: int,
+        labels: Collection[str],
+        due_at: int | None,
+        created_at: int,
+    ) -> bool:
+        """Set exactly these labels and times, if the stream's head is still `head`."""
+        return await self._database.transact(
+            lambda connection: amendments.relabel(
+                connection, stream_id, head, labels, due_at, created_at
+            )
+        )
+
+    async def delete(self, stream_id: str) -> None:
+        """Leave only a tombstone of a stream. Conflict unless the stream is closed."""
+        await self._database.transact(lambda connection: amendments.bury(connection, stream_id))
+
+    async def tombstone(self, stream_id: str) -> tuple[bool, str | None]:
+        """Whether the stream was deleted, and the feed that it was closed with."""
+        rows = await self._rows(_TOMBSTONE, id=stream_id) if storable(stream_id) else []
+        return (rows[0][0], rows[0][1]) if rows else (False, None)
+
+    def listen(self, on_change: Callable[[Sequence[str]], None]) -> None:
+        """Hear which streams others append to: a hint, and absent on SQLite or behind a pooler."""
+        self._database.listen(on_change)
+
+    async def close(self) -> None:
+        """Finish the waiting appends and disconnect, in about two seconds at most."""
+        await self._writer.close()
+        await self._database.close()
