@@ -1,0 +1,55 @@
+"""Bluff's deck, and how a command names cards from it."""
+
+from facedown.games.cards import Card, Cards
+from facedown.games.refusal import Refusal
+from facedown_api import v1 as pb
+
+RANKS = range(1, 14)
+HAND_SIZE = 13
+
+_SUITS = {
+    pb.SUIT_CLUBS: "clubs",
+    pb.SUIT_DIAMONDS: "diamonds",
+    pb.SUIT_HEARTS: "hearts",
+    pb.SUIT_SPADES: "spades",
+}
+_COPIES = (*_SUITS, pb.SUIT_CLUBS, pb.SUIT_DIAMONDS)
+
+
+def deck(seats: int) -> list[Card]:
+    """As many cards of each rank as there are seats, sorted."""
+    return sorted(Card(rank, suit) for rank in RANKS for suit in _COPIES[:seats])
+
+
+def take(hand: Cards, named: Cards) -> list[Card]:
+    """The cards that a play names. For a card with no suit, the first of its rank in `hand`."""
+    left, taken = list(hand), []
+    # Cards with a suit go first, lest "any 7" take the one 7 that is also asked for by name.
+    for wanted in sorted(named, key=lambda card: not card.suit):
+        _check(wanted)
+        for card in left:
+            if card.rank == wanted.rank and wanted.suit in (card.suit, pb.SUIT_UNSPECIFIED):
+                left.remove(card)
+                taken.append(card)
+                break
+        else:
+            raise _not_held(wanted, taken)
+    return taken
+
+
+def _check(card: Card) -> None:
+    if card.rank not in RANKS or card.special or (card.suit and card.suit not in _SUITS):
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_CARD,
+            "A Bluff card has a rank from 1 (ace) to 13 (king), one of the four suits or none, "
+            "and no special.",
+        )
+
+
+def _not_held(card: Card, taken: list[Card]) -> Refusal:
+    suit = f" in {_SUITS[card.suit]}" if card.suit else ""
+    other = " other" if any(t.rank == card.rank and card.suit in (t.suit, 0) for t in taken) else ""
+    return Refusal(
+        pb.ERROR_REASON_CARD_NOT_HELD,
+        f"You hold no{other} card of rank {card.rank}{suit}. Play cards from you.hand.",
+    )

@@ -1,0 +1,42 @@
+"""What each viewer may know of a table of Bluff."""
+
+from facedown.games.bluff.rules import most_cards
+from facedown.games.bluff.state import Bluff
+from facedown.games.cards import Seat, card_messages
+from facedown.games.game import places
+from facedown_api import v1 as pb
+
+
+def table(state: Bluff) -> pb.BluffView:
+    play = state.last_play
+    return pb.BluffView(
+        called_rank=state.called_rank,
+        pile_size=len(state.pile),
+        hand_sizes=map(len, state.hands),
+        passes=state.passes,
+        last_play=pb.CardsPlayed(seat=play.seat, count=len(play.cards)) if play else None,
+    )
+
+
+def private(state: Bluff, seat: Seat) -> pb.You:
+    play = state.last_play
+    face_down = play.cards if play and play.seat == seat else ()
+    return pb.You(
+        seat=seat, hand=card_messages(state.hand(seat)), face_down=card_messages(face_down)
+    )
+
+
+def prompt(state: Bluff, seat: Seat) -> pb.Prompt:
+    if state.last_play:
+        return pb.Prompt(
+            commands=[pb.COMMAND_PASS, pb.COMMAND_CHALLENGE], target_seats=[state.last_play.seat]
+        )
+    most = min(most_cards(state), len(state.hand(seat)))
+    return pb.Prompt(commands=[pb.COMMAND_PLAY], min_cards=1, max_cards=most)
+
+
+def standings(state: Bluff) -> list[pb.SeatResult]:
+    return [
+        pb.SeatResult(seat=seat, place=place, cards_left=len(state.hand(seat)))
+        for seat, place in enumerate(places([-len(hand) for hand in state.hands]), 1)
+    ]

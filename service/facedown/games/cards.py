@@ -1,0 +1,52 @@
+"""Cards as values, and the sorted multisets that hands and piles are."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from facedown_api import v1 as pb
+
+Seat = int
+
+
+class Card(NamedTuple):
+    rank: int
+    suit: pb.Suit.ValueType = pb.SUIT_UNSPECIFIED
+    special: str = ""
+
+
+Cards = tuple[Card, ...]
+
+
+def in_order(cards: Iterable[Card]) -> Cards:
+    """Every list of cards is kept sorted, so that its order cannot tell where a card came from."""
+    return tuple(sorted(cards))
+
+
+def without(cards: Cards, taken: Iterable[Card]) -> Cards:
+    left = list(cards)
+    for card in taken:
+        left.remove(card)
+    return tuple(left)
+
+
+def card_from(message: pb.Card) -> Card:
+    return Card(message.rank, message.suit, message.special)
+
+
+def cards_from(messages: Iterable[pb.Card]) -> Cards:
+    return tuple([Card(card.rank, card.suit, card.special) for card in messages])
+
+
+@lru_cache(maxsize=1024)
+def card_message(card: Card) -> pb.Card:
+    """The message is shared: put it in another, which copies it, and never change it."""
+    return pb.Card(rank=card.rank, suit=card.suit, special=card.special)
+
+
+def card_messages(cards: Iterable[Card]) -> list[pb.Card]:
+    return list(map(card_message, cards))
+
+
+def secret_cards(owner: Seat, cards: Iterable[Card], *, shown_to: Iterable[Seat]) -> pb.Secret:
+    return pb.Secret(seats=shown_to, cards=pb.SeatCards(seat=owner, cards=card_messages(cards)))

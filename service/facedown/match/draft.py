@@ -1,0 +1,48 @@
+"""An update in the making."""
+
+from facedown.games.game import Events
+from facedown.match.fold import apply, end_update
+from facedown.match.instants import SECOND, Instant
+from facedown.match.state import Match
+from facedown.match.step import Step
+from facedown_api import v1 as pb
+
+
+class Draft:
+    """Collects the events of one command, and folds each so that the next can depend on it.
+
+    Nothing outside changes until the caller stores the Step, so dropping a draft undoes it.
+    """
+
+    def __init__(self, match: Match, now: Instant) -> None:
+        self.match = match
+        # Servers' clocks differ a little, and time must not run backwards within a match.
+        self.now = max(now, match.updated_at)
+        self.events: list[pb.Event] = []
+
+    @classmethod
+    def beginning_with(cls, created: pb.Event, now: Instant) -> "Draft":
+        draft = cls(apply(None, created, 1, now), now)
+        draft._record(created)
+        return draft
+
+    def emit(self, event: pb.Event) -> None:
+        self.match = apply(self.match, event, self.match.version + 1, self.now)
+        self._record(event)
+
+    def emit_all(self, events: Events) -> bool:
+        """True if there were any."""
+        collected = list(events)
+        for event in collected:
+            self.emit(event)
+        return bool(collected)
+
+    def step(self) -> Step:
+        for event in self.events[:-1]:
+            event.continued = True
+        return Step(self.events, end_update(self.match))
+
+    def _record(self, event: pb.Event) -> None:
+        event.version = self.match.version
+        event.time.seconds, event.time.nanos = self.now // SECOND, self.now % SECOND * 1000
+        self.events.append(event)

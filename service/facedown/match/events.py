@@ -1,0 +1,71 @@
+"""The events that any match has, whatever its game."""
+
+from facedown.games.cards import Seat
+from facedown.games.draw import DRAW_VERSION, commitment_to
+from facedown.games.registry import game_of
+from facedown.match.instants import Instant, timestamp_if
+from facedown_api import v1 as pb
+
+
+def created(
+    match_id: str, options: pb.MatchOptions, seed: bytes, fixed_seed: bool, owner: pb.Owner | None
+) -> pb.Event:
+    body = pb.MatchCreated(
+        match_id=match_id,
+        options=options,
+        commitment=b"" if fixed_seed else commitment_to(seed),
+        fixed_seed=fixed_seed,
+        rules_version=game_of(options).rules_version,
+        draw_version=DRAW_VERSION,
+    )
+    event = pb.Event(created=body, secrets=[pb.Secret(app=fixed_seed, seed=seed)])
+    if owner:
+        event.secrets.add(app=True, owner=owner)
+    return event
+
+
+def player_joined(seat: Seat, player: pb.Player, entropy: bytes) -> pb.Event:
+    bot = player.bot if player.HasField("bot") else None
+    body = pb.PlayerJoined(seat=seat, name=player.name, bot=bot, entropy=entropy)
+    event = pb.Event(player_joined=body)
+    if player.external_id:
+        event.secrets.add(app=True, external_id=player.external_id)
+    return event
+
+
+def player_left(seat: Seat, *, removed: bool, bot: str = "") -> pb.Event:
+    body = pb.PlayerLeft(seat=seat, removed=removed, bot=pb.Bot(name=bot) if bot else None)
+    return pb.Event(player_left=body)
+
+
+def seat_token_issued(seat: Seat, revoked_existing: bool) -> pb.Event:
+    body = pb.SeatTokenIssued(seat=seat, revoked_existing=revoked_existing)
+    return pb.Event(seat_token_issued=body)
+
+
+def started(*, by_host: bool, entropy: bytes = b"") -> pb.Event:
+    return pb.Event(started=pb.MatchStarted(by_host=by_host, entropy=entropy))
+
+
+def clock_restarted(turn_deadline: Instant | None, match_deadline: Instant | None) -> pb.Event:
+    body = pb.ClockRestarted(
+        turn_deadline=timestamp_if(turn_deadline), match_deadline=timestamp_if(match_deadline)
+    )
+    return pb.Event(clock_restarted=body)
+
+
+def ended(result: pb.Result, seed: bytes) -> pb.Event:
+    return pb.Event(ended=pb.MatchEnded(result=result, seed=seed))
+
+
+def type_name(event: pb.Event) -> str:
+    """A name for people who read the store, such as "started" or "bluff.cards_played"."""
+    name = event.WhichOneof("body") or "empty"
+    body = getattr(event, name, None)
+    if body is not None and "kind" in body.DESCRIPTOR.oneofs_by_name:
+        return f"{name}.{body.WhichOneof('kind')}"
+    return name
+
+
+def external_id_in(event: pb.Event) -> str:
+    return next((secret.external_id for secret in event.secrets if secret.external_id), "")

@@ -1,0 +1,147 @@
+"""The fold of events into a match. It trusts its events: it never validates or draws."""
+
+from collections.abc import Iterable
+
+from facedown.games.draw import DRAW_VERSION, Draw
+from facedown.games.frozen import replace, with_seat
+from facedown.games.game import Decision, Kind
+from facedown.games.refusal import Refusal
+from facedown.games.registry import GAMES
+from facedown.match.events import external_id_in
+from facedown.match.instants import Instant, Span, micros
+from facedown.match.state import Clock, Finished, Lobby, Match, Phase, Player, Playing, Setup
+from facedown_api import v1 as pb
+
+_NOBODY_YET = Decision(turn=0, seats=(), kind=Kind.PLAY)
+
+
+def fold(events: Iterable[pb.Event], match: Match | None = None) -> Match:
+    events = iter(events)
+    match = match or evolve(None, next(events))
+    for event in events:
+        match = evolve(match, event)
+    return match
+
+
+def evolve(match: Match | None, event: pb.Event) -> Match:
+    match = apply(match, event, event.version, micros(event.time))
+    return match if event.continued else end_update(match)
+
+
+def apply(match: Match | None, event: pb.Event, version: int, at: Instant) -> Match:
+    """The match after one event, in the middle of an update."""
+    if match is None:
+        return _created(event, at)
+    seats, phase = match.seats, match.phase
+    kind = event.WhichOneof("body")
+    if kind == match.setup.game.name and isinstance(phase, Playing):
+        phase = replace(phase, table=match.setup.game.evolve(phase.table, event))
+        if event.move.made_by == pb.MOVER_TIMEOUT:
+            player = match.players[event.move.seat]
+            player = replace(player, timeouts=player.timeouts + 1)
+            seats = with_seat(seats, event.move.seat, player)
+    else:
+        seats, phase = _seats_after(match, event, version), _phase_after(match, event, at)
+    return replace(match, seats=seats, phase=phase, version=version, updated_at=at, settled=False)
+
+
+def end_update(match: Match) -> Match:
+    """The match once an update is whole: a new turn's clock starts here."""
+    phase = match.phase
+    if isinstance(phase, Playing):
+        decision = match.setup.game.pending(phase.table)
+        assert isinstance(decision, Decision), "the update that wins a match also ends it"
+        clock = phase.clock
+        if decision.turn != clock.turn:
+            deadline = _after(match.updated_at, time_for(match.setup, decision))
+            clock = Clock(decision.turn, match.updated_at, deadline)
+        phase = replace(phase, decision=decision, clock=clock)
+    return replace(match, phase=phase, settled=True)
+
+
+def time_for(setup: Setup, decision: Decision) -> Span:
+    return setup.play_time if decision.kind is Kind.PLAY else setup.respond_time
+
+
+def _after(start: Instant, limit: Span) -> Instant | None:
+    return start + limit if limit else None
+
+
+def _created(event: pb.Event, at: Instant) -> Match:
+    body = event.created
+    game = GAMES.get(body.options.WhichOneof("game") or "")
+    if not game or body.rules_version > game.rules_version or body.draw_version > DRAW_VERSION:
+        raise _from_a_newer_release()
+    owner = next((s.owner for s in event.secrets if s.HasField("owner")), pb.Owner())
+    setup = Setup(
+        match_id=body.match_id,
+        game=game,
+        options=body.options,
+        play_time=micros(body.options.play_time),
+        respond_time=micros(body.options.respond_time),
+        match_time=micros(body.options.match_time),
+        bot_delay=micros(body.options.bot_delay),
+        seed=event.secrets[0].seed,
+        commitment=body.commitment,
+        fixed_seed=body.fixed_seed,
+        app=owner.app,
+        reference=owner.reference,
+        created_at=at,
+    )
+    seats = (None,) * body.options.seats
+    return Match(setup, seats, Lobby(), version=1, updated_at=at, settled=False)
+
+
+def _seats_after(match: Match, event: pb.Event, version: int) -> tuple[Player | None, ...]:
+    player: Player | None
+    match event.WhichOneof("body"):
+        case "player_joined":
+            joined = event.player_joined
+            seat = joined.seat
+            player = Player(joined.name, external_id_in(event), joined.bot.name, version)
+        case "player_left":
+            seat, bot = event.player_left.seat, event.player_left.bot.name
+            gone = replace(match.players[seat], bot=bot, left=True, tokens_from=version)
+            player = gone if bot else None
+        case "seat_token_issued" if event.seat_token_issued.revoked_existing:
+            seat = event.seat_token_issued.seat
+            player = replace(match.players[seat], tokens_from=version)
+        case _:
+            return match.seats
+    return with_seat(match.seats, seat, player)
+
+
+def _phase_after(match: Match, event: pb.Event, at: Instant) -> Phase:
+    setup, phase = match.setup, match.phase
+    match event.WhichOneof("body"), phase:
+        case "player_joined", Lobby(entropy):
+            return Lobby((*entropy, event.player_joined.entropy))
+        case "started", Lobby(entropy):
+            added = [] if setup.fixed_seed else [*entropy, event.started.entropy]
+            return Playing(
+                table=setup.game.new(setup.options),
+                draw=Draw.of(setup.seed, filter(None, added)),
+                started_by_host=event.started.by_host,
+                match_deadline=_after(at, setup.match_time),
+                decision=_NOBODY_YET,
+                clock=Clock(0, at, None),
+            )
+        case "clock_restarted", Playing() as playing:
+            restarted = event.clock_restarted
+            return replace(
+                playing,
+                clock=Clock(playing.clock.turn, at, micros(restarted.turn_deadline) or None),
+                match_deadline=micros(restarted.match_deadline) or None,
+            )
+        case "ended", _:
+            return Finished(phase.table if isinstance(phase, Playing) else None, event.ended.result)
+        case "player_left" | "seat_token_issued", _:
+            return phase
+    raise _from_a_newer_release()
+
+
+def _from_a_newer_release() -> Refusal:
+    return Refusal(
+        pb.ERROR_REASON_NEWER_MATCH,
+        "This match has rules or events from a newer release of Facedown. Upgrade to open it.",
+    )

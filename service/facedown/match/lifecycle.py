@@ -1,0 +1,167 @@
+"""A match's life around its moves: it is created, fills, starts, loses players and ends."""
+
+from collections.abc import Sequence
+
+from facedown.games.cards import Seat
+from facedown.games.game import Won
+from facedown.games.refusal import Refusal
+from facedown.match import events, options, players
+from facedown.match.clocks import restart_if_missed
+from facedown.match.draft import Draft
+from facedown.match.instants import Instant
+from facedown.match.state import Finished, Lobby, Match, Player, Playing
+from facedown.match.step import Step
+from facedown_api import v1 as pb
+
+MOST_EVENTS = 20_000
+MOST_ENTROPY_BYTES = 64
+_MOST_EVENTS_IN_AN_UPDATE = 20
+
+
+def create(
+    match_id: str,
+    asked: pb.MatchOptions,
+    seed: bytes,
+    now: Instant,
+    *,
+    seated: Sequence[pb.Player] = (),
+    fixed_seed: bool = False,
+    owner: pb.Owner | None = None,
+) -> Draft:
+    complete = options.completed(asked, len(seated))
+    draft = Draft.beginning_with(events.created(match_id, complete, seed, fixed_seed, owner), now)
+    for player in seated:
+        join(draft, player)
+    return draft
+
+
+def resume(match: Match, now: Instant) -> Draft:
+    """A draft of the match's next update. An outage is forgiven before anything else happens."""
+    draft = Draft(match, now)
+    if restart := restart_if_missed(match, draft.now):
+        draft.emit(restart)
+    return draft
+
+
+def conclude(draft: Draft) -> Step:
+    """Adds what follows by itself, up to the end of the match."""
+    game = draft.match.setup.game
+    while isinstance(phase := draft.match.phase, Playing):
+        if not draft.emit_all(game.settle(phase.table, phase.draw)):
+            if isinstance(outcome := game.pending(phase.table), Won):
+                end(draft, pb.END_REASON_WON, outcome.winners)
+            break
+    if draft.match.version >= MOST_EVENTS - _MOST_EVENTS_IN_AN_UPDATE and not draft.match.finished:
+        end(draft, pb.END_REASON_EVENT_LIMIT)
+    return draft.step()
+
+
+def join(draft: Draft, player: pb.Player, entropy: bytes = b"", *, preferred: Seat = 0) -> Seat:
+    match = draft.match
+    filled_up = isinstance(match.phase, Playing) and not match.phase.started_by_host
+    if filled_up or (isinstance(match.phase, Lobby) and not match.free_seats):
+        raise Refusal(
+            pb.ERROR_REASON_MATCH_FULL,
+            f"All {len(match.seats)} seats are taken. Try another table.",
+        )
+    _require_lobby(match)
+    seat = preferred if preferred in match.free_seats else match.free_seats[0]
+    draft.emit(events.player_joined(seat, players.seated(player, seat), _checked(entropy)))
+    if not draft.match.free_seats and not match.setup.options.wait_for_start:
+        _deal(draft, events.started(by_host=False))
+    return seat
+
+
+def start(draft: Draft, bot: pb.Bot, entropy: bytes = b"") -> None:
+    _require_lobby(draft.match)
+    for seat in draft.match.free_seats:
+        draft.emit(events.player_joined(seat, players.seated(pb.Player(bot=bot), seat), b""))
+    _deal(draft, events.started(by_host=True, entropy=_checked(entropy)))
+
+
+def _deal(draft: Draft, started: pb.Event) -> None:
+    draft.emit(started)
+    playing = draft.match.phase
+    assert isinstance(playing, Playing)
+    draft.emit_all(draft.match.setup.game.start(playing.table, playing.draw))
+
+
+def remove(draft: Draft, seat: Seat) -> None:
+    _require_lobby(draft.match)
+    player_in(draft.match, seat)
+    draft.emit(events.player_left(seat, removed=True))
+
+
+def leave(draft: Draft, seat: Seat) -> None:
+    require_unfinished(draft.match)
+    person_in(draft.match, seat)
+    stand_in = players.DEFAULT_BOT if isinstance(draft.match.phase, Playing) else ""
+    draft.emit(events.player_left(seat, removed=False, bot=stand_in))
+
+
+def issue_token(draft: Draft, seat: Seat, revoke_existing: bool) -> None:
+    require_unfinished(draft.match)
+    person_in(draft.match, seat)
+    draft.emit(events.seat_token_issued(seat, revoke_existing))
+
+
+def end(draft: Draft, reason: pb.EndReason.ValueType, winners: Sequence[Seat] = ()) -> None:
+    match, setup = draft.match, draft.match.setup
+    require_unfinished(match)
+    result = pb.Result(winners=winners, reason=reason)
+    if isinstance(match.phase, Playing):
+        result.seats.extend(setup.game.standings(match.phase.table))
+        for standing, player in zip(result.seats, match.players.values(), strict=True):
+            standing.timeouts, standing.left = player.timeouts, player.left
+    draft.emit(events.ended(result, seed=b"" if setup.fixed_seed else setup.seed))
+
+
+def require_seat(match: Match, seat: Seat) -> None:
+    if not 1 <= seat <= len(match.seats):
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_SEAT, f"Name a seat from 1 to {len(match.seats)}, not {seat}."
+        )
+
+
+def player_in(match: Match, seat: Seat) -> Player:
+    require_seat(match, seat)
+    if seat not in match.players:
+        raise Refusal(pb.ERROR_REASON_SEAT_EMPTY, f"Seat {seat} is free. Name one that is taken.")
+    return match.players[seat]
+
+
+def person_in(match: Match, seat: Seat) -> Player:
+    player = player_in(match, seat)
+    if player.bot:
+        raise Refusal(pb.ERROR_REASON_SEAT_IS_BOT, f"A bot plays seat {seat}. Name a person's.")
+    return player
+
+
+def require_unfinished(match: Match) -> None:
+    if match.finished:
+        raise Refusal(pb.ERROR_REASON_MATCH_ENDED, "The match is over. GetMatch shows its result.")
+
+
+def require_finished(match: Match) -> Finished:
+    if not isinstance(match.phase, Finished):
+        raise Refusal(
+            pb.ERROR_REASON_MATCH_NOT_FINISHED, "The match has not ended. Try again once it has."
+        )
+    return match.phase
+
+
+def _require_lobby(match: Match) -> None:
+    require_unfinished(match)
+    if not isinstance(match.phase, Lobby):
+        raise Refusal(
+            pb.ERROR_REASON_MATCH_STARTED, "Play has started, and this is only for the lobby."
+        )
+
+
+def _checked(entropy: bytes) -> bytes:
+    if len(entropy) > MOST_ENTROPY_BYTES:
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_FIELD,
+            f"entropy may have at most {MOST_ENTROPY_BYTES} bytes, not {len(entropy)}.",
+        )
+    return entropy

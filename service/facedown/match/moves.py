@@ -1,0 +1,119 @@
+"""Whose turn it is: the checks that every game shares, before its own rules are asked."""
+
+from collections.abc import Sequence
+
+from facedown.games.cards import Seat
+from facedown.games.commands import Command
+from facedown.games.refusal import Refusal, listed
+from facedown.match import lifecycle
+from facedown.match.clocks import Due, Happening
+from facedown.match.draft import Draft
+from facedown.match.fold import fold
+from facedown.match.state import Match, Playing
+from facedown.match.step import Step, steps
+from facedown_api import v1 as pb
+
+
+def move(
+    draft: Draft,
+    seat: Seat,
+    turn: int,
+    command: Command,
+    made_by: pb.Mover.ValueType = pb.MOVER_PLAYER,
+) -> None:
+    match = draft.match
+    check_form(match, turn, command)
+    playing = _awaiting(match, seat, turn)
+    events = list(match.setup.game.decide(playing.table, seat, command, playing.draw))
+    record = events[0].move
+    record.seat, record.turn, record.made_by = seat, turn, made_by
+    draft.emit_all(events)
+
+
+def happen(draft: Draft, due: Due) -> None:
+    """Does what has come due, other than a bot's move, which only the bot can choose."""
+    playing = draft.match.phase
+    if due.what is Happening.TIMEOUT and isinstance(playing, Playing):
+        command = draft.match.setup.game.on_timeout(playing.table, due.seat, playing.draw)
+        move(draft, due.seat, playing.decision.turn, command, pb.MOVER_TIMEOUT)
+    else:
+        expired = due.what is Happening.EXPIRY
+        lifecycle.end(draft, pb.END_REASON_EXPIRED if expired else pb.END_REASON_TIME_LIMIT)
+
+
+def check_form(match: Match, turn: int, command: Command) -> None:
+    game = match.setup.game
+    if not isinstance(command, game.commands):
+        known = listed(*(kind.__name__ for kind in game.commands), last="and")
+        raise Refusal(
+            pb.ERROR_REASON_COMMAND_NOT_IN_GAME,
+            f"{game.title} has no {type(command).__name__}. Its commands are {known}.",
+        )
+    if turn < 1:
+        raise Refusal(
+            pb.ERROR_REASON_TURN_REQUIRED,
+            "Set turn to the turn of the view that you are answering.",
+        )
+
+
+def may_have_moved(match: Match, seat: Seat, turn: int) -> bool:
+    """False only if the seat certainly has no move in that turn, so the events need no search."""
+    phase = match.phase
+    if not isinstance(phase, Playing):
+        return match.finished
+    now = phase.decision
+    return turn < now.turn or (turn == now.turn and seat not in now.seats)
+
+
+def repeated(events: Sequence[pb.Event], seat: Seat, turn: int, command: Command) -> Step | None:
+    """The step in which the seat's player made this very move, if it moved in that turn at all."""
+    made = next((e for e in events if e.move.turn == turn and e.move.seat == seat), None)
+    if made is None or made.move.made_by != pb.MOVER_PLAYER:
+        return None
+    first = made.version
+    while events[first - 2].continued:
+        first -= 1
+    before = fold(events[: first - 1])
+    if not _gives(before, seat, command, made):
+        raise Refusal(
+            pb.ERROR_REASON_ALREADY_MOVED,
+            f"You made a different move in turn {turn}, and that one stands.",
+        )
+    return next(steps(events[first - 1 :], before))
+
+
+def _gives(before: Match, seat: Seat, command: Command, made: pb.Event) -> bool:
+    """Two commands are the same move if they have the same effect, however they are spelt."""
+    game, playing = before.setup.game, before.phase
+    assert isinstance(playing, Playing)
+    try:
+        again = next(iter(game.decide(playing.table, seat, command, playing.draw)))
+    except Refusal:
+        return False
+    return game.command_of(again) == game.command_of(made)
+
+
+def _awaiting(match: Match, seat: Seat, turn: int) -> Playing:
+    playing = match.phase
+    if not isinstance(playing, Playing):
+        lifecycle.require_unfinished(match)
+        raise Refusal(
+            pb.ERROR_REASON_MATCH_NOT_STARTED, "Play has not started. Watch for your first prompt."
+        )
+    now = playing.decision
+    if turn < now.turn:
+        raise Refusal(
+            pb.ERROR_REASON_STALE_TURN,
+            f"Turn {turn} is over, and the match is at turn {now.turn}. Answer the latest view.",
+        )
+    if turn > now.turn:
+        raise Refusal(
+            pb.ERROR_REASON_FUTURE_TURN, f"Turn {turn} has not begun. This is turn {now.turn}."
+        )
+    if seat not in now.seats:
+        raise Refusal(
+            pb.ERROR_REASON_NOT_YOUR_TURN,
+            f"Turn {turn} waits for seat {listed(*now.seats, last='and')}, and you are seat "
+            f"{seat}. Move when your view has a prompt.",
+        )
+    return playing

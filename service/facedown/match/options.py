@@ -1,0 +1,64 @@
+"""Checks a match's options and fills in their defaults."""
+
+from google.protobuf.duration_pb2 import Duration
+
+from facedown.games.refusal import Refusal
+from facedown.games.registry import game_of
+from facedown.match.instants import DAY, MINUTE, SECOND, Span, duration, micros
+from facedown_api import v1 as pb
+
+DEFAULT_SEATS = 4
+DEFAULT_BOT_DELAY = SECOND
+SHORTEST_CLOCK = SECOND // 10
+
+
+def completed(asked: pb.MatchOptions, players: int = 0) -> pb.MatchOptions:
+    """The options as a match stores them, so that a later change of default cannot alter it."""
+    game = game_of(asked)
+    options = pb.MatchOptions()
+    options.CopyFrom(asked)
+    options.DiscardUnknownFields()
+
+    options.seats = asked.seats or max(DEFAULT_SEATS, players)
+    if options.seats not in game.seat_counts:
+        fewest, most = game.seat_counts[0], game.seat_counts[-1]
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_SEAT_COUNT,
+            f"{game.title} takes {fewest} to {most} seats, not {options.seats}.",
+        )
+    if players > options.seats:
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_SEAT_COUNT,
+            f"{players} players do not fit {options.seats} seats. Raise options.seats.",
+        )
+
+    if asked.visibility not in pb.Visibility.values():
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_FIELD, "options.visibility must be unlisted, public or private."
+        )
+    options.visibility = asked.visibility or pb.VISIBILITY_UNLISTED
+
+    for name, default, shortest, longest in (
+        ("play_time", game.clocks.play * SECOND, SHORTEST_CLOCK, 30 * DAY),
+        ("respond_time", game.clocks.respond * SECOND, SHORTEST_CLOCK, 30 * DAY),
+        ("match_time", game.clocks.match * SECOND, SHORTEST_CLOCK, 365 * DAY),
+        ("bot_delay", DEFAULT_BOT_DELAY, 0, MINUTE),
+    ):
+        given = options.HasField(name)  # type: ignore[arg-type]
+        span = _span(name, getattr(options, name), shortest, longest) if given else default
+        getattr(options, name).CopyFrom(duration(span))
+
+    game.new(options)
+    return options
+
+
+def _span(name: str, given: Duration, shortest: Span, longest: Span) -> Span:
+    well_formed = given.seconds >= 0 and 0 <= given.nanos < 1000 * SECOND
+    if well_formed and (given.seconds == given.nanos == 0 or shortest <= micros(given) <= longest):
+        return micros(given)
+    limit = f"{longest // DAY} days" if longest >= DAY else f"{longest // SECOND} s"
+    zero = ", or zero for no limit" if shortest else ""
+    raise Refusal(
+        pb.ERROR_REASON_INVALID_CLOCK,
+        f"options.{name} must be from {shortest / SECOND:g} s to {limit}{zero}.",
+    )
