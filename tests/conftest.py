@@ -44,3 +44,6 @@ def pytest_configure(config):
     # Any installing happens here, where it can be seen and no test's time limit is running.
     if not os.environ.get("FACEDOWN_TEST_DATABASE"):
         find_or_install()
+
+
+pytest_plugins = ["tests.fixtures"]

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Executable, Row, exc
+from sqlalchemy import ColumnElement, Connection, Executable, exc
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from facedown_store.errors import Disconnected, StoreError, Unavailable
@@ -74,7 +74,7 @@ class Database(ABC):
     def explain(self, error: BaseException) -> StoreError:
         """Translate an error of the driver's."""
 
-    async def rows(self, query: Executable, **parameters: object) -> Sequence[Row[Any]]:
+    async def rows(self, query: Executable, **parameters: object) -> Sequence[Sequence[Any]]:
         return await self.run(lambda connection: connection.execute(query, parameters).all())
 
     async def transact(self, work: Callable[[Connection], T]) -> T:

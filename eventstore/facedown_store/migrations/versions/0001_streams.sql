@@ -1,5 +1,5 @@
--- Every append rewrites its stream's row, so leave room on the page and vacuum by count: the
--- default waits for a share of the table, which grows with every closed stream.
+-- Every append rewrites its stream's row, so leave room on the page and vacuum early: the
+-- default waits for a fifth of the table, which grows with every closed stream.
 ALTER TABLE facedown_streams SET (
     fillfactor = 80, autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10000
 );
@@ -29,6 +29,7 @@ SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
     one record;
+    accepted text[];
     refused text[];
 BEGIN
     conflicts := '{}';
@@ -41,38 +42,56 @@ BEGIN
         PERFORM FROM facedown_streams WHERE id = ANY (ids) ORDER BY id FOR UPDATE;
     END IF;
 
-    -- In id order, so that two batches that create the same streams cannot deadlock.
-    FOR one IN
-        SELECT a.*, CASE WHEN a.close THEN facedown_now() END AS closed_at
-        FROM unnest(ids, expected_heads, heads, created_ats, due_ats, closes, feeds)
-            AS a (id, expected, head, created_at, due_at, close, feed)
-        ORDER BY a.id COLLATE "C"
-    LOOP
-        IF one.expected = 0 THEN
-            -- ON CONFLICT alone would wait for whoever is updating an existing row.
+    -- Each row exists and is locked before it gets to the INSERT, so this is an UPDATE: one that
+    -- looks rows up by key, where UPDATE ... FROM would leave the planner a join to get wrong.
+    WITH advanced AS (
+        INSERT INTO facedown_streams (id, head, created_at, due_at, closed_at, feed)
+        SELECT a.id, a.head, 0, a.due_at, CASE WHEN a.close THEN facedown_now() END, a.feed
+        FROM unnest(ids, expected_heads, heads, due_ats, closes, feeds)
+            AS a (id, expected, head, due_at, close, feed)
+        WHERE a.expected > 0 AND (
+            SELECT true FROM facedown_streams s
+            WHERE s.id = a.id AND s.head = a.expected AND s.closed_at IS NULL
+            FOR NO KEY UPDATE SKIP LOCKED
+        )
+        ON CONFLICT (id) DO UPDATE SET head = excluded.head, due_at = excluded.due_at,
+            closed_at = excluded.closed_at, feed = excluded.feed
+        RETURNING id
+    )
+    SELECT ARRAY(SELECT id FROM advanced) INTO accepted;
+
+    -- In id order, so that two batches that create the same streams cannot deadlock. ON CONFLICT
+    -- alone would wait for whoever is updating an existing row.
+    IF 0 = ANY (expected_heads) THEN
+        WITH created AS (
             INSERT INTO facedown_streams (id, head, created_at, due_at, closed_at, feed)
-            SELECT one.id, one.head, one.created_at, one.due_at, one.closed_at, one.feed
-            WHERE NOT EXISTS (SELECT FROM facedown_streams WHERE id = one.id)
-            ON CONFLICT (id) DO NOTHING;
-        ELSE
-            UPDATE facedown_streams
-            SET head = one.head, due_at = one.due_at, closed_at = one.closed_at, feed = one.feed
-            WHERE id = (
-                SELECT id FROM facedown_streams
+            SELECT a.id, a.head, a.created_at, a.due_at,
+                CASE WHEN a.close THEN facedown_now() END, a.feed
+            FROM unnest(ids, expected_heads, heads, created_ats, due_ats, closes, feeds)
+                AS a (id, expected, head, created_at, due_at, close, feed)
+            WHERE a.expected = 0 AND (SELECT true FROM facedown_streams s WHERE s.id = a.id) IS NULL
+            ORDER BY a.id COLLATE "C"
+            ON CONFLICT (id) DO NOTHING
+            RETURNING id
+        )
+        SELECT accepted || ARRAY(SELECT id FROM created) INTO accepted;
+    END IF;
+
+    IF cardinality(accepted) < cardinality(ids) THEN
+        FOR one IN
+            SELECT * FROM unnest(ids, expected_heads) AS a (id, expected)
+            WHERE a.id NOT IN (SELECT unnest(accepted))
+        LOOP
+            IF EXISTS (
+                SELECT FROM facedown_streams
                 WHERE id = one.id AND head = one.expected AND closed_at IS NULL
-                FOR UPDATE SKIP LOCKED
-            );
-        END IF;
-        CONTINUE WHEN FOUND;
-        IF EXISTS (
-            SELECT FROM facedown_streams
-            WHERE id = one.id AND head = one.expected AND closed_at IS NULL
-        ) THEN
-            locked := locked || one.id;
-        ELSE
-            conflicts := conflicts || one.id;
-        END IF;
-    END LOOP;
+            ) THEN
+                locked := locked || one.id;
+            ELSE
+                conflicts := conflicts || one.id;
+            END IF;
+        END LOOP;
+    END IF;
     refused := conflicts || locked;
 
     INSERT INTO facedown_events (stream_id, version, type, data, receipt)
