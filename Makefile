@@ -8,7 +8,7 @@ GENERATE := $(UV) run -q --isolated --no-project --python $(BIN)/python \
 .PHONY: run run-postgres test lint format proto pins
 
 run: $(ENV)  ## Serve on the embedded SQLite database
-	@PATH="$$PATH:$(BIN)" $(BIN)/facedown serve $(ARGS)
+	@$(BIN)/facedown serve $(ARGS)
 
 run-postgres: $(ENV)  ## Serve on a private Postgres cluster
 	@$(BIN)/python -m scripts.postgres $(BIN)/facedown serve $(ARGS)

@@ -1,6 +1,6 @@
 """Whose turn it is: the checks that every game shares, before its own rules are asked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from facedown.games.cards import Seat
 from facedown.games.commands import Command
@@ -8,9 +8,7 @@ from facedown.games.refusal import Refusal, listed
 from facedown.match import lifecycle
 from facedown.match.clocks import Due, Happening
 from facedown.match.draft import Draft
-from facedown.match.fold import fold
 from facedown.match.state import Match, Playing
-from facedown.match.step import Step, steps
 from facedown_api import v1 as pb
 
 
@@ -65,29 +63,18 @@ def may_have_moved(match: Match, seat: Seat, turn: int) -> bool:
     return turn < now.turn or (turn == now.turn and seat not in now.seats)
 
 
-def repeated(events: Sequence[pb.Event], seat: Seat, turn: int, command: Command) -> Step | None:
-    """The step in which the seat's player made this very move, if it moved in that turn at all."""
-    made = next((e for e in events if e.move.turn == turn and e.move.seat == seat), None)
-    if made is None or made.move.made_by != pb.MOVER_PLAYER:
-        return None
-    first = made.version
-    while events[first - 2].continued:
-        first -= 1
-    before = fold(events[: first - 1])
-    if not _gives(before, seat, command, made):
-        raise Refusal(
-            pb.ERROR_REASON_ALREADY_MOVED,
-            f"You made a different move in turn {turn}, and that one stands.",
-        )
-    return next(steps(events[first - 1 :], before))
+def players_move(events: Iterable[pb.Event], seat: Seat, turn: int) -> pb.Event | None:
+    """The seat's move in that turn, unless it had none or a time-out or a bot made it."""
+    wanted = pb.Move(seat=seat, turn=turn, made_by=pb.MOVER_PLAYER)
+    return next((event for event in events if event.move == wanted), None)
 
 
-def _gives(before: Match, seat: Seat, command: Command, made: pb.Event) -> bool:
+def is_same(before: Match, command: Command, made: pb.Event) -> bool:
     """Two commands are the same move if they have the same effect, however they are spelt."""
     game, playing = before.setup.game, before.phase
     assert isinstance(playing, Playing)
     try:
-        again = next(iter(game.decide(playing.table, seat, command, playing.draw)))
+        again = next(iter(game.decide(playing.table, made.move.seat, command, playing.draw)))
     except Refusal:
         return False
     return game.command_of(again) == game.command_of(made)

@@ -1,0 +1,16 @@
+"""The `facedown` command."""
+
+import asyncio
+import os
+import sys
+
+
+def main() -> None:
+    # gRPC reads this when it is imported, and otherwise chats on standard error.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if sys.platform == "win32":  # psycopg needs the selector loop.
+        asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
+
+    from facedown.cli.commands import app
+
+    app(prog_name="facedown")

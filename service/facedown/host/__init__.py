@@ -1,0 +1,1 @@
+"""Runs matches on a store: one command path, watchers, timers, credentials and the operations."""

@@ -1,0 +1,89 @@
+"""The matches that this server has in memory. Any of them may be behind the store."""
+
+import asyncio
+from collections import OrderedDict
+from typing import Protocol
+
+from facedown.games.refusal import Refusal
+from facedown.host.access import not_found
+from facedown.match.state import Match
+from facedown.match.step import Step
+
+
+class Follower(Protocol):
+    """Hears of each committed step of one match, once and in order."""
+
+    def follow(self, step: Step) -> None: ...
+
+    def fail(self, refusal: Refusal) -> None: ...
+
+
+class Live:
+    """One match in memory. Its state changes only under its lock."""
+
+    def __init__(self, match_id: str) -> None:
+        self.id = match_id
+        self.lock = asyncio.Lock()
+        self.known: Match | None = None
+        self.receipts: dict[bytes, int] = {}
+        """The version that each remembered request ended at."""
+        self.followers: dict[object, Follower] = {}
+        self.holders = 0
+        self.fresh = True
+
+    @property
+    def match(self) -> Match:
+        if self.known is None:
+            raise not_found()
+        return self.known
+
+    def publish(self, step: Step) -> None:
+        self.known = step.match
+        for follower in list(self.followers.values()):
+            follower.follow(step)
+
+    def forget(self, why: Refusal) -> None:
+        self.known = None
+        self.receipts.clear()
+        for follower in list(self.followers.values()):
+            follower.fail(why)
+        self.followers.clear()
+
+
+class Cache:
+    """A match stays while it is held. After that it stays while there is room, unless finished:
+    a finished match can be erased or deleted through any server, which no version would show.
+    """
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._held: dict[str, Live] = {}
+        self._idle: OrderedDict[str, Live] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._held) + len(self._idle)
+
+    def hold(self, match_id: str) -> Live:
+        live = self._held.get(match_id)
+        if live is None:
+            live = self._idle.pop(match_id) if match_id in self._idle else Live(match_id)
+            self._held[match_id] = live
+        live.holders += 1
+        live.fresh = True
+        return live
+
+    def release(self, live: Live) -> None:
+        live.holders -= 1
+        if live.holders:
+            return
+        del self._held[live.id]
+        if live.known and not live.known.finished:
+            self._idle[live.id] = live
+            if len(self._idle) > self._room:
+                self._idle.popitem(last=False)
+
+    async def drop_unused(self) -> None:
+        """Drops what nobody has held since the last call, such as matches that moved elsewhere."""
+        self._idle = OrderedDict((id, live) for id, live in self._idle.items() if live.fresh)
+        for live in self._idle.values():
+            live.fresh = False

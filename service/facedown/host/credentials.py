@@ -1,0 +1,110 @@
+"""Who is calling. Tokens are signed, so checking one needs no store; keys are looked up."""
+
+import hashlib
+import re
+import secrets
+from functools import lru_cache
+from typing import NamedTuple
+
+from facedown.games.cards import Seat
+from facedown.games.refusal import Refusal, quoted
+from facedown.host.signer import Signer
+from facedown_api import v1 as pb
+from facedown_store import Store
+
+KEY_PREFIX = "fdk_"
+
+
+class SeatToken(NamedTuple):
+    match_id: str
+    seat: Seat
+    issued: int
+    """The match's version when it was issued. Revoking ends all tokens before some version."""
+
+
+class HostToken(NamedTuple):
+    match_id: str
+
+
+class App(NamedTuple):
+    name: str
+    key_id: str = ""
+    """Empty when the app embeds the host, and so needs no key."""
+
+
+Credential = SeatToken | HostToken | App | None
+
+
+class Caller(NamedTuple):
+    credential: Credential
+    address: str = ""
+    """Where the call came from, for limits. Empty in-process."""
+
+    @property
+    def app(self) -> str:
+        return self.credential.name if isinstance(self.credential, App) else ""
+
+
+class Credentials:
+    def __init__(self, signer: Signer, store: Store) -> None:
+        self._signer = signer
+        self._store = store
+        self._token = lru_cache(maxsize=32_768)(self._check_token)
+
+    def seat_token(self, match_id: str, seat: Seat, version: int) -> str:
+        return self._signer.seal("fds", match_id, seat, version)
+
+    def host_token(self, match_id: str) -> str:
+        return self._signer.seal("fdh", match_id)
+
+    async def identify(self, bearer: str) -> Credential:
+        if not bearer:
+            return None
+        if not bearer.startswith(KEY_PREFIX):
+            return self._token(bearer)
+        # Keys are not cached, so that a revoked one stops at once on every server.
+        key = await self._store.keys.by_digest(_digest(bearer))
+        if key is None:
+            raise Refusal(pb.ERROR_REASON_INVALID_KEY, "No app has that API key.")
+        if key.revoked_at is not None:
+            raise key_revoked()
+        return App(key.app, key.id)
+
+    def _check_token(self, token: str) -> SeatToken | HostToken:
+        match self._signer.unseal(token):
+            case ["fds", match_id, seat, issued]:
+                return SeatToken(match_id, int(seat), int(issued))
+            case ["fdh", match_id]:
+                return HostToken(match_id)
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_TOKEN,
+            'This service did not issue that credential. Send "authorization: Bearer <token>" '
+            "with the token exactly as you got it.",
+        )
+
+
+def key_revoked() -> Refusal:
+    return Refusal(pb.ERROR_REASON_KEY_REVOKED, "That API key was revoked. Use the app's new one.")
+
+
+def app_named(name: str) -> App:
+    if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,63}", name):
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_FIELD,
+            "An app's name is up to 64 lower-case letters, digits, dashes and underscores, "
+            f"beginning with a letter or digit, and {quoted(name)} is not.",
+        )
+    return App(name)
+
+
+async def create_key(store: Store, app: str) -> tuple[str, str]:
+    """A new key's id, and the key itself, of which only a hash is kept."""
+    key_id = secrets.token_hex(6)
+    key = f"{KEY_PREFIX}{key_id}_{secrets.token_urlsafe(32)}"
+    await store.keys.add(key_id, app_named(app).name, _digest(key))
+    return key_id, key
+
+
+def _digest(key: str) -> bytes:
+    # A key has 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(key.encode(errors="replace")).digest()

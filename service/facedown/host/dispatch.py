@@ -1,0 +1,62 @@
+"""What every call goes through, whichever door it came by."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+
+from google.protobuf.message import Message
+
+from facedown.host.credentials import App, Caller
+from facedown.host.faults import refusal_for, shutting_down
+from facedown.host.operations import Operation
+from facedown.host.service import Service
+from facedown.match.instants import SECOND
+
+
+class Dispatcher:
+    """Identifies the caller, stamps the reply, and lets no error out but a Refusal."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    async def call(
+        self, operation: Operation, request: Message, bearer: str | App, address: str = ""
+    ) -> Any:
+        answer = self._answer(operation, request, bearer, address)
+        if operation.changes:
+            return await asyncio.shield(self._service.chores.start(answer))
+        return await answer
+
+    async def stream(
+        self, operation: Operation, request: Message, bearer: str | App, address: str = ""
+    ) -> AsyncGenerator[Any]:
+        try:
+            caller = await self._admit(bearer, address)
+            async with aclosing(operation.function(self._service, caller, request)) as responses:
+                async for response in responses:
+                    yield self._stamped(response)
+        except Exception as error:
+            raise refusal_for(error, operation.name) from None
+
+    async def _answer(
+        self, operation: Operation, request: Message, bearer: str | App, address: str
+    ) -> Any:
+        try:
+            caller = await self._admit(bearer, address)
+            return self._stamped(await operation.function(self._service, caller, request))
+        except Exception as error:
+            raise refusal_for(error, operation.name) from None
+
+    async def _admit(self, bearer: str | App, address: str) -> Caller:
+        if self._service.chores.closing:
+            raise shutting_down()
+        if isinstance(bearer, App):
+            return Caller(bearer, address)
+        return Caller(await self._service.credentials.identify(bearer), address)
+
+    def _stamped(self, response: Any) -> Any:
+        time = response.server_time
+        time.seconds, micros = divmod(self._service.clock.now(), SECOND)
+        time.nanos = micros * 1000
+        return response

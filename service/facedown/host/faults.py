@@ -1,0 +1,34 @@
+"""Turns whatever went wrong into a Refusal that is safe to show, and logs it safely too."""
+
+import logging
+import traceback
+
+import facedown_store
+from facedown.games.refusal import Refusal
+from facedown_api import v1 as pb
+
+log = logging.getLogger("facedown")
+
+
+def refusal_for(error: Exception, doing: str) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case facedown_store.Unavailable():
+            return Refusal(
+                pb.ERROR_REASON_STORE_UNAVAILABLE,
+                "The database cannot be reached. It is safe to send the same request again.",
+            )
+        case facedown_store.Overloaded():
+            return Refusal(
+                pb.ERROR_REASON_OVERLOADED, "The server is too busy. Try again shortly.", 0.5
+            )
+    # An exception's own text may quote a card, so only its type and its place are logged.
+    frames = traceback.extract_tb(error.__traceback__)
+    where = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
+    log.error("internal error", extra={"doing": doing, "type": type(error).__name__, "at": where})
+    return Refusal(pb.ERROR_REASON_INTERNAL, "Something went wrong in the server.")
+
+
+def shutting_down() -> Refusal:
+    return Refusal(pb.ERROR_REASON_SHUTTING_DOWN, "The server is stopping. Retry, on any server.")

@@ -1,0 +1,62 @@
+"""The labels by which the store finds matches. They are stored, so their spelling is a format.
+
+They follow from a match's state alone, which lets `facedown db rebuild` make them again.
+"""
+
+from facedown.host.signer import Signer
+from facedown.match.state import Lobby, Match, Playing
+from facedown.match.view import status_of
+from facedown_api import v1 as pb
+
+ENDS_ON_RESTART = "ends-on-restart"
+
+
+def open_table(game: str = "") -> str:
+    return f"open/{game}"
+
+
+def code(join_code: str) -> str:
+    return f"code/{join_code}"
+
+
+def app_match(app: str, game: str = "", status: int = 0) -> str:
+    return f"app/{app}/{game}/{status or ''}"
+
+
+def player(app: str, external_id: str) -> str:
+    return f"player/{app}/{external_id}"
+
+
+def waiting(app: str, external_id: str) -> str:
+    return f"waiting/{app}/{external_id}"
+
+
+def labels_of(match: Match, signer: Signer) -> set[str]:
+    return {code(signer.join_code(match.id)), *changing_labels(match)}
+
+
+def changing_labels(match: Match) -> set[str]:
+    setup, game = match.setup, match.setup.game
+    labels = set()
+    if isinstance(match.phase, Playing):
+        if game.ends_on_restart(setup.options):
+            labels.add(ENDS_ON_RESTART)
+    elif is_open(match):
+        labels |= {open_table(), open_table(game.name)}
+    if setup.app:
+        labels |= {
+            app_match(setup.app, name, status)
+            for name in ("", game.name)
+            for status in (0, status_of(match))
+        }
+        for seat, seated in match.players.items():
+            if seated.external_id:
+                labels.add(player(setup.app, seated.external_id))
+                if seat in match.waiting_for and not seated.bot:
+                    labels.add(waiting(setup.app, seated.external_id))
+    return labels
+
+
+def is_open(match: Match) -> bool:
+    public = match.setup.options.visibility == pb.VISIBILITY_PUBLIC
+    return public and isinstance(match.phase, Lobby) and bool(match.free_seats)

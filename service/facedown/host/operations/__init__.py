@@ -1,0 +1,46 @@
+"""Every RPC, as a function `(service, caller, request) -> response`. All doors share this table."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from google.protobuf.message import Message
+
+from facedown.host.operations import creating, moving, viewing
+from facedown_api import v1 as pb
+from facedown_api.v1 import service_pb2
+
+MATCH_SERVICE = service_pb2.DESCRIPTOR.services_by_name["MatchService"]
+
+
+class Operation(NamedTuple):
+    name: str
+    request_type: type[Message]
+    response_type: type[Message]
+    function: Callable[..., Any]
+    streams: bool
+    changes: bool
+    """A change runs to its end even if its caller hangs up."""
+
+
+def _operation(name: str, function: Callable[..., Any], changes: bool) -> Operation:
+    method = MATCH_SERVICE.methods_by_name[name]
+    request, response = getattr(pb, method.input_type.name), getattr(pb, method.output_type.name)
+    return Operation(name, request, response, function, method.server_streaming, changes)
+
+
+_CHANGES: dict[str, Callable[..., Any]] = {
+    "CreateMatch": creating.create_match,
+    "Play": moving.play,
+    "Pass": moving.pass_,
+    "Challenge": moving.challenge,
+    "Claim": moving.claim,
+}
+_READS: dict[str, Callable[..., Any]] = {
+    "GetMatch": viewing.get_match,
+    "WatchMatch": viewing.watch_match,
+}
+
+OPERATIONS = {
+    name: _operation(name, function, changes=name in _CHANGES)
+    for name, function in (_CHANGES | _READS).items()
+}

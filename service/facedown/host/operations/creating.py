@@ -1,0 +1,77 @@
+"""CreateMatch."""
+
+import secrets
+
+from facedown.games.draw import SEED_BYTES
+from facedown.games.refusal import Refusal
+from facedown.host import access, receipts
+from facedown.host.credentials import Caller
+from facedown.host.service import Service
+from facedown.match import lifecycle, players
+from facedown.match.draft import Draft
+from facedown.match.step import Step
+from facedown.match.viewers import Viewer
+from facedown_api import v1 as pb
+
+LONGEST_FIXED_SEED = 64
+
+
+async def create_match(
+    service: Service, caller: Caller, request: pb.CreateMatchRequest
+) -> pb.CreateMatchResponse:
+    _check(service, caller, request)
+    receipt = receipts.receipt_for(service, caller, request)
+    origin = ("request", caller.app, receipts.request_id_of(request)) if receipt else ()
+    match_id = service.signer.match_id(*origin)
+    draft = lifecycle.create(
+        match_id,
+        request.options,
+        seed=request.seed or secrets.token_bytes(SEED_BYTES),
+        now=service.clock.now(),
+        seated=request.players,
+        fixed_seed=bool(request.seed),
+        owner=pb.Owner(app=caller.app, reference=request.reference) if caller.app else None,
+    )
+    step = await service.runner.create(draft, receipt) or await _again(service, match_id, receipt)
+
+    tokens, match = service.credentials, step.match
+    return pb.CreateMatchResponse(
+        view=step.update_for(Viewer(app=bool(caller.app))).view,
+        seat_tokens=[
+            pb.SeatToken(seat=seat, token=tokens.seat_token(match_id, seat, match.version))
+            for seat, player in match.players.items()
+            if not player.bot
+        ],
+        host_token=tokens.host_token(match_id),
+        join_code=service.signer.join_code(match_id),
+    )
+
+
+async def _again(service: Service, match_id: str, receipt: bytes | None) -> Step:
+    def refuse(draft: Draft) -> None:
+        raise receipts.reused()
+
+    deleted, _ = await service.store.tombstone(match_id)
+    if deleted:
+        raise Refusal(
+            pb.ERROR_REASON_MATCH_DELETED,
+            "The match of that request_id was deleted. Make a new UUID for a new match.",
+        )
+    return await receipts.once(service, match_id, receipt, refuse)
+
+
+def _check(service: Service, caller: Caller, request: pb.CreateMatchRequest) -> None:
+    if service.require_key:
+        access.require_app(caller, "On this server, creating a match")
+    if request.reference:
+        access.require_app(caller, "Setting reference")
+        players.check_label("reference", request.reference, players.LONGEST_REFERENCE)
+    if request.seed:
+        access.require_app(caller, "Fixing the seed")
+    if len(request.seed) > LONGEST_FIXED_SEED:
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_FIELD, f"seed may have at most {LONGEST_FIXED_SEED} bytes."
+        )
+    for player in request.players:
+        if player.external_id:
+            access.require_app(caller, "Setting external_id")

@@ -1,0 +1,74 @@
+"""Play, Pass, Challenge and Claim. A seat decides once a turn, so those two identify a move."""
+
+from facedown.games.commands import Command, MoveRequest, command_from
+from facedown.games.refusal import Refusal
+from facedown.host import access, history
+from facedown.host.cache import Live
+from facedown.host.credentials import Caller, SeatToken
+from facedown.host.service import Service
+from facedown.match import moves
+from facedown.match.draft import Draft
+from facedown.match.state import Match
+from facedown.match.step import Step, steps
+from facedown.match.viewers import Viewer
+from facedown_api import v1 as pb
+
+
+async def play(service: Service, caller: Caller, request: pb.PlayRequest) -> pb.PlayResponse:
+    return pb.PlayResponse(update=await move(service, caller, request))
+
+
+async def pass_(service: Service, caller: Caller, request: pb.PassRequest) -> pb.PassResponse:
+    return pb.PassResponse(update=await move(service, caller, request))
+
+
+async def challenge(
+    service: Service, caller: Caller, request: pb.ChallengeRequest
+) -> pb.ChallengeResponse:
+    return pb.ChallengeResponse(update=await move(service, caller, request))
+
+
+async def claim(service: Service, caller: Caller, request: pb.ClaimRequest) -> pb.ClaimResponse:
+    return pb.ClaimResponse(update=await move(service, caller, request))
+
+
+async def move(service: Service, caller: Caller, request: MoveRequest) -> pb.Update:
+    token = access.require_seat_token(caller, request.match_id)
+    turn, command = request.turn, command_from(request)
+
+    async def plan(live: Live) -> Draft | Step:
+        match = live.match
+        if moves.may_have_moved(match, token.seat, turn) and (
+            answer := await _first_answer(service, match, token, turn, command)
+        ):
+            return answer
+        access.require_good(token, match)
+        draft = service.runner.draft(live)
+        moves.move(draft, token.seat, turn, command)
+        return draft
+
+    step = await service.runner.run(token.match_id, plan)
+    return step.update_for(Viewer(token.seat))
+
+
+async def _first_answer(
+    service: Service, match: Match, token: SeatToken, turn: int, command: Command
+) -> Step | None:
+    events = await history.events_of(service.store, match.id, up_to=match.version)
+    made = moves.players_move(events, token.seat, turn)
+    if made is None:
+        return None
+    start = history.start_of_update(made.version, events)
+    before = await history.folded(events[:start])
+    assert before is not None
+    # A revoked token gets the answers of its own time, and learns nothing of its successor's.
+    if not access.is_good(token, before):
+        return None
+    if moves.is_same(before, command, made):
+        return next(steps(events[start:], before))
+    access.require_good(token, match)
+    moves.check_form(match, turn, command)
+    raise Refusal(
+        pb.ERROR_REASON_ALREADY_MOVED,
+        f"You made a different move in turn {turn}, and that one stands.",
+    )

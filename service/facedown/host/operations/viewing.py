@@ -1,0 +1,68 @@
+"""GetMatch and WatchMatch."""
+
+from collections.abc import AsyncGenerator
+
+from facedown.games.refusal import Refusal
+from facedown.host import access, history
+from facedown.host.credentials import Caller
+from facedown.host.service import Service
+from facedown.host.watch import Watch
+from facedown.match.state import Match
+from facedown.match.step import Step
+from facedown.match.view import view_for
+from facedown_api import v1 as pb
+
+
+async def get_match(
+    service: Service, caller: Caller, request: pb.GetMatchRequest
+) -> pb.GetMatchResponse:
+    access.require_own_match(caller.credential, request.match_id)
+    match = await service.runner.current(request.match_id)
+    viewer = access.viewer_of(caller, match)
+    if request.HasField("at_version") and request.at_version != match.version:
+        check_version("at_version", request.at_version, 1, match)
+        events = await history.events_of(service.store, match.id, up_to=request.at_version)
+        past = await history.folded(events)
+        if past is None:
+            raise access.not_found()
+        match = past
+    return pb.GetMatchResponse(view=view_for(viewer, match))
+
+
+async def watch_match(
+    service: Service, caller: Caller, request: pb.WatchMatchRequest
+) -> AsyncGenerator[pb.WatchMatchResponse]:
+    access.require_own_match(caller.credential, request.match_id)
+    async with service.watchers.watching(caller, request.match_id) as watch:
+        start = watch.start
+        if not request.HasField("after_version"):
+            yield _message(watch, Step([], start))
+        elif request.after_version != start.version:
+            check_version("after_version", request.after_version, 0, start)
+            events = await history.events_of(service.store, start.id, up_to=start.version)
+            if not events:
+                raise access.not_found()
+            async for backlog in history.steps_after(request.after_version, events):
+                watch.check()
+                yield _message(watch, backlog)
+            del events
+
+        finished = start.finished
+        while not finished:
+            step = await watch.next()
+            yield _message(watch, step)
+            finished = step is not None and step.match.finished
+
+
+def _message(watch: Watch, step: Step | None) -> pb.WatchMatchResponse:
+    if step is None:
+        return pb.WatchMatchResponse(heartbeat=pb.Heartbeat(), head_version=watch.head)
+    return pb.WatchMatchResponse(update=step.update_for(watch.viewer), head_version=watch.head)
+
+
+def check_version(field: str, version: int, lowest: int, match: Match) -> None:
+    if not lowest <= version <= match.version:
+        raise Refusal(
+            pb.ERROR_REASON_VERSION_OUT_OF_RANGE,
+            f"{field} must be from {lowest} to the match's latest version, {match.version}.",
+        )

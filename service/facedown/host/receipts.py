@@ -1,0 +1,79 @@
+"""Makes a change that has a request id happen once.
+
+A receipt is a keyed hash of the request id followed by one of the request and its caller. It is
+stored beside the update's last event. The id itself is kept nowhere, as it can fetch tokens.
+"""
+
+import uuid
+from collections.abc import Callable
+from typing import Protocol
+
+from facedown.games.refusal import Refusal
+from facedown.host import access, history
+from facedown.host.cache import Live
+from facedown.host.credentials import Caller
+from facedown.host.service import Service
+from facedown.match.draft import Draft
+from facedown.match.step import Step
+from facedown_api import v1 as pb
+
+_HALF = 16
+
+
+class Request(Protocol):
+    @property
+    def request_id(self) -> str: ...
+
+    def SerializeToString(self, *, deterministic: bool = ...) -> bytes: ...
+
+
+def request_id_of(request: Request) -> bytes:
+    try:
+        parsed = uuid.UUID(request.request_id)
+    except ValueError:
+        parsed = None
+    if parsed is None or parsed.int == 0:
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_REQUEST_ID,
+            "request_id must be a random UUID in its usual form of 36 characters, or empty.",
+        )
+    return parsed.bytes
+
+
+def receipt_for(service: Service, caller: Caller, request: Request) -> bytes | None:
+    if not request.request_id:
+        return None
+    # An app is the same caller under any of its keys.
+    who = caller.app or ".".join(map(str, caller.credential or ()))
+    what = request.SerializeToString(deterministic=True)
+    name = service.signer.digest("request id", request_id_of(request))
+    content = service.signer.digest("request", type(request).__name__, who, what)
+    return name[:_HALF] + content[:_HALF]
+
+
+async def once(
+    service: Service, match_id: str, receipt: bytes | None, decide: Callable[[Draft], object]
+) -> Step:
+    """The step that `decide` makes, or the one that it made when this request first came."""
+
+    async def plan(live: Live) -> Draft | Step:
+        if receipt in live.receipts:
+            version = live.receipts[receipt]
+            events = await history.events_of(service.store, match_id, up_to=version)
+            if not events:
+                raise access.not_found()
+            return await history.step_holding(version, events)
+        if receipt and any(other[:_HALF] == receipt[:_HALF] for other in live.receipts):
+            raise reused()
+        draft = service.runner.draft(live)
+        decide(draft)
+        return draft
+
+    return await service.runner.run(match_id, plan, receipt)
+
+
+def reused() -> Refusal:
+    return Refusal(
+        pb.ERROR_REASON_REQUEST_ID_REUSED,
+        "That request_id was used for a different request. Make a new UUID for each.",
+    )

@@ -1,0 +1,77 @@
+"""One viewer's place in one match."""
+
+import asyncio
+from collections import deque
+
+from facedown.games.refusal import Refusal
+from facedown.host import access
+from facedown.host.cache import Live
+from facedown.host.credentials import Caller, SeatToken
+from facedown.match.step import Step
+from facedown_api import v1 as pb
+
+
+class Watch:
+    """Queues every step after `start` for one reader. It never makes the match wait."""
+
+    def __init__(self, caller: Caller, live: Live, room: int) -> None:
+        self.caller = caller
+        self.live = live
+        self.start = live.match
+        self.viewer = access.viewer_of(caller, self.start)
+        self.head = self.start.version
+        self.quiet_since: int | None = None
+        """When it was first found to have had no message; None after each message."""
+        self._room = room
+        self._queue: deque[Step | None] = deque()
+        self._failure: Refusal | None = None
+        self._reader: asyncio.Future[None] | None = None
+
+    def follow(self, step: Step) -> None:
+        token = self.caller.credential
+        if isinstance(token, SeatToken) and not access.is_good(token, step.match):
+            self.fail(access.token_revoked())
+        else:
+            self.head = step.match.version
+            self._push(step)
+
+    def beat(self) -> None:
+        if not self._queue:
+            self._push(None)
+
+    def fail(self, refusal: Refusal) -> None:
+        """Ends the watch once the reader has had what is queued."""
+        self._failure = self._failure or refusal
+        self._wake()
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    async def next(self) -> Step | None:
+        """The next step, or None for a heartbeat."""
+        while not self._queue:
+            self.check()
+            self._reader = asyncio.get_running_loop().create_future()
+            await self._reader
+        return self._queue.popleft()
+
+    def _push(self, item: Step | None) -> None:
+        if self._failure:
+            return
+        self.quiet_since = None
+        if len(self._queue) < self._room:
+            self._queue.append(item)
+            self._wake()
+        else:
+            self._queue.clear()
+            self.fail(
+                Refusal(
+                    pb.ERROR_REASON_READER_TOO_SLOW,
+                    "This stream fell too far behind. Resume it with after_version.",
+                )
+            )
+
+    def _wake(self) -> None:
+        if self._reader and not self._reader.done():
+            self._reader.set_result(None)

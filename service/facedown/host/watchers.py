@@ -1,0 +1,118 @@
+"""All the open watches of this server, and what keeps them up to date and alive."""
+
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+
+from facedown.host.cache import Cache, Live
+from facedown.host.chores import Chores
+from facedown.host.clock import Clock
+from facedown.host.credentials import App, Caller, key_revoked
+from facedown.host.faults import shutting_down
+from facedown.host.runner import Runner
+from facedown.host.watch import Watch
+from facedown.match.instants import SECOND
+from facedown_store import Store
+
+HEARTBEAT = 15 * SECOND
+CHECK_SECONDS = 0.5
+_IDS_IN_A_CHECK = 250
+
+
+class Watchers:
+    def __init__(
+        self, store: Store, cache: Cache, runner: Runner, clock: Clock, chores: Chores, room: int
+    ) -> None:
+        self._store = store
+        self._cache = cache
+        self._runner = runner
+        self._clock = clock
+        self._chores = chores
+        self._room = room
+        self._watches: dict[str, set[Watch]] = {}
+        self._stale: set[str] = set()
+        self._ended = False
+
+    def __iter__(self) -> Iterator[Watch]:
+        return (watch for watches in self._watches.values() for watch in watches)
+
+    @asynccontextmanager
+    async def watching(self, caller: Caller, match_id: str) -> AsyncIterator[Watch]:
+        live = self._cache.hold(match_id)
+        # Entered before the head is read, so that a hint arriving meanwhile is not ignored.
+        watches = self._watches.setdefault(match_id, set())
+        watch = None
+        try:
+            await self._runner.confirm(live)
+            if self._ended:
+                raise shutting_down()
+            watch = Watch(caller, live, self._room)
+            watches = self._watches.setdefault(match_id, watches)
+            watches.add(watch)
+            live.followers[watch] = watch
+            yield watch
+        finally:
+            if watch:
+                watches.discard(watch)
+                live.followers.pop(watch, None)
+            if not self._watches.get(match_id):
+                self._watches.pop(match_id, None)
+            self._cache.release(live)
+
+    def hint(self, match_ids: Sequence[str]) -> None:
+        """Another server may have appended to these."""
+        for match_id in match_ids:
+            if match_id in self._watches and match_id not in self._stale:
+                self._stale.add(match_id)
+                self._chores.soon("catching up", partial(self._refresh, match_id))
+
+    async def check_heads(self) -> None:
+        """Hints can be lost, and behind PgBouncer there are none."""
+        watched = [live for live in self._lives() if live.known and not live.known.finished]
+        for start in range(0, len(watched), _IDS_IN_A_CHECK):
+            some = watched[start : start + _IDS_IN_A_CHECK]
+            heads = await self._store.heads([live.id for live in some])
+            self.hint([live.id for live in some if _is_behind(live, heads.get(live.id))])
+
+    async def check_keys(self) -> None:
+        keyed = [
+            (key.key_id, watch)
+            for watch in self
+            if isinstance(key := watch.caller.credential, App) and key.key_id
+        ]
+        if keyed:
+            revoked = await self._store.keys.revoked(list({key_id for key_id, _ in keyed}))
+            for key_id, watch in keyed:
+                if key_id in revoked:
+                    watch.fail(key_revoked())
+
+    async def send_heartbeats(self) -> None:
+        now = self._clock.now()
+        for watch in self:
+            if watch.quiet_since is None:
+                watch.quiet_since = now - int(CHECK_SECONDS * SECOND)
+            elif now - watch.quiet_since >= HEARTBEAT:
+                watch.beat()
+
+    def end_all(self) -> None:
+        self._ended = True
+        for watch in self:
+            watch.fail(shutting_down())
+
+    def _lives(self) -> list[Live]:
+        return [next(iter(watches)).live for watches in self._watches.values() if watches]
+
+    async def _refresh(self, match_id: str) -> None:
+        live = self._cache.hold(match_id)
+        try:
+            async with live.lock:
+                # Cleared only now, so that hints pile up into one read while the lock is taken.
+                self._stale.discard(match_id)
+            if live.known and not live.known.finished:
+                await self._runner.refresh(live)
+        finally:
+            self._cache.release(live)
+
+
+def _is_behind(live: Live, head: int | None) -> bool:
+    return live.known is not None and (head is None or head > live.known.version)

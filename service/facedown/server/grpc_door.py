@@ -1,0 +1,58 @@
+"""MatchService over gRPC."""
+
+from contextlib import aclosing
+from typing import Any
+
+import grpc
+from grpc_status import rpc_status
+
+from facedown.games.refusal import Refusal
+from facedown.host.dispatch import Dispatcher
+from facedown.host.operations import MATCH_SERVICE, OPERATIONS, Operation
+from facedown.server.callers import bearer_in
+from facedown.server.statuses import parse, status_of
+
+Context = Any  # grpc.aio's context is a Cython class, which its stubs describe only in part.
+
+
+def add_match_service(dispatcher: Dispatcher, server: grpc.aio.Server) -> None:
+    handlers = {name: _handler(dispatcher, operation) for name, operation in OPERATIONS.items()}
+    generic = grpc.method_handlers_generic_handler(MATCH_SERVICE.full_name, handlers)
+    server.add_generic_rpc_handlers([generic])
+
+
+def _handler(dispatcher: Dispatcher, operation: Operation) -> "grpc.RpcMethodHandler[Any, Any]":
+    async def unary(data: bytes, context: Context) -> Any:
+        try:
+            request = parse(operation.request_type, data)
+            response = await dispatcher.call(operation, request, *_caller(context))
+        except Refusal as refusal:
+            _refuse(context, refusal)
+            return b""
+        return response.SerializeToString()
+
+    async def stream(data: bytes, context: Context) -> None:
+        try:
+            request = parse(operation.request_type, data)
+            responses = dispatcher.stream(operation, request, *_caller(context))
+            async with aclosing(responses):
+                async for response in responses:
+                    await context.write(response.SerializeToString())
+        except Refusal as refusal:
+            _refuse(context, refusal)
+
+    if operation.streams:
+        return grpc.unary_stream_rpc_method_handler(stream)
+    return grpc.unary_unary_rpc_method_handler(unary)
+
+
+def _caller(context: Context) -> tuple[str, str]:
+    headers = dict(context.invocation_metadata())
+    return bearer_in(headers.get("authorization", "")), context.peer()
+
+
+def _refuse(context: Context, refusal: Refusal) -> None:
+    status = rpc_status.to_status(status_of(refusal))
+    context.set_code(status.code)
+    context.set_details(status.details)
+    context.set_trailing_metadata(status.trailing_metadata)

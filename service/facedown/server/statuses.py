@@ -1,0 +1,63 @@
+"""The one mapping from refusals to the statuses that every door sends."""
+
+from google.protobuf.any_pb2 import Any
+from google.protobuf.message import DecodeError, Message
+from google.rpc import code_pb2, error_details_pb2, status_pb2
+
+from facedown.games.refusal import Refusal
+from facedown.match.instants import SECOND, duration
+from facedown_api import v1 as pb
+
+DOMAIN = "facedown"
+
+_REASONS = {
+    code_pb2.INVALID_ARGUMENT: """
+        MALFORMED_REQUEST INVALID_FIELD GAME_REQUIRED INVALID_SEAT_COUNT INVALID_SPECIAL_CARD
+        INVALID_CLOCK UNKNOWN_BOT INVALID_SEAT INVALID_REQUEST_ID REQUEST_ID_REUSED
+        INVALID_PAGE_TOKEN INVALID_CURSOR TURN_REQUIRED COMMAND_NOT_IN_GAME WRONG_CARD_COUNT
+        INVALID_CARD TAG_IN_USE""",
+    code_pb2.FAILED_PRECONDITION: """
+        CARD_NOT_HELD CARD_NOT_CLAIMABLE INVALID_TARGET COMMAND_NOT_ALLOWED NOT_YOUR_TURN
+        STALE_TURN FUTURE_TURN ALREADY_MOVED MATCH_NOT_STARTED MATCH_STARTED MATCH_FULL MATCH_ENDED
+        MATCH_NOT_FINISHED JOIN_CODE_EXPIRED SEAT_EMPTY SEAT_IS_BOT REMATCH_NOT_OFFERED
+        CURSOR_MISMATCH NEWER_MATCH""",
+    code_pb2.OUT_OF_RANGE: "VERSION_OUT_OF_RANGE",
+    code_pb2.NOT_FOUND: "MATCH_NOT_FOUND MATCH_DELETED JOIN_CODE_NOT_FOUND",
+    code_pb2.UNAUTHENTICATED: """
+        CREDENTIAL_REQUIRED INVALID_TOKEN TOKEN_REVOKED INVALID_KEY KEY_REVOKED""",
+    code_pb2.PERMISSION_DENIED: """
+        WRONG_MATCH SEAT_TOKEN_REQUIRED HOST_REQUIRED APP_REQUIRED JOIN_CODE_REQUIRED""",
+    code_pb2.RESOURCE_EXHAUSTED: "RATE_LIMITED TOO_MANY_STREAMS OVERLOADED",
+    code_pb2.UNAVAILABLE: "STORE_UNAVAILABLE SHUTTING_DOWN READER_TOO_SLOW",
+    code_pb2.INTERNAL: "INTERNAL",
+}
+CODES: dict[str, int] = {
+    reason: code for code, reasons in _REASONS.items() for reason in reasons.split()
+}
+
+
+def status_of(refusal: Refusal) -> status_pb2.Status:
+    details = [error_details_pb2.ErrorInfo(reason=refusal.reason, domain=DOMAIN)]
+    if refusal.retry_after is not None:
+        delay = duration(round(refusal.retry_after * SECOND))
+        details.append(error_details_pb2.RetryInfo(retry_delay=delay))
+    return status_pb2.Status(
+        code=CODES[refusal.reason], message=refusal.message, details=map(_packed, details)
+    )
+
+
+def _packed(detail: Message) -> Any:
+    packed = Any()
+    packed.Pack(detail)
+    return packed
+
+
+def parse(request_type: type[Message], data: bytes | None) -> Message:
+    """Doors parse for themselves: left to gRPC, bad bytes would come back as UNKNOWN."""
+    try:
+        return request_type.FromString(data or b"")
+    except (DecodeError, UnicodeDecodeError):
+        raise Refusal(
+            pb.ERROR_REASON_MALFORMED_REQUEST,
+            f"The message is not a valid {request_type.DESCRIPTOR.full_name}.",
+        ) from None

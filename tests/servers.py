@@ -1,0 +1,46 @@
+"""Handles on running servers."""
+
+import re
+import subprocess
+import sys
+import tempfile
+
+FACEDOWN = [sys.executable, "-m", "facedown"]
+
+
+class InProcess:
+    def __init__(self, running):
+        self.running = running
+        self.engine = running.engine
+        self.store = running.engine.service.store
+        self.address = str(running.grpc)
+
+
+class ServerProcess:
+    def __init__(self, database_url, *args, grpc_port=0):
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - it lives as long as the handle
+        flags = ["--database", database_url, "--grpc", f"127.0.0.1:{grpc_port}"]
+        self.process = subprocess.Popen(
+            [*FACEDOWN, "serve", *flags, *args], stdout=subprocess.PIPE, stderr=self._log, text=True
+        )
+
+    def ready(self):
+        for line in self.process.stdout:
+            if found := re.search(r"gRPC +(\S+:(\d+))", line):
+                self.address, self.port = found[1], int(found[2])
+                return self
+        raise AssertionError(f"the server did not start: {self.log}")
+
+    @property
+    def log(self):
+        self._log.seek(0)
+        return self._log.read()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)

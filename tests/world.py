@@ -1,0 +1,81 @@
+"""Servers in this process that share one database and one clock, which a test moves by hand."""
+
+import time
+from contextlib import AsyncExitStack
+
+from facedown.host.clock import Clock
+from facedown.host.credentials import create_key
+from facedown.host.engine import Engine
+from facedown.match.instants import SECOND
+from facedown.server.addresses import Address
+from facedown.server.server import serving
+from tests.servers import InProcess
+from tests.wire import Wire
+
+
+class FakeAlarm:
+    def __init__(self, clock, when, ring):
+        self.when, self.ring, self._alarms = when, ring, clock.alarms
+
+    def cancel(self):
+        self._alarms.discard(self)
+
+
+class FakeClock(Clock):
+    def __init__(self):
+        self.time = int(time.time()) * SECOND
+        self.alarms = set()
+
+    def now(self):
+        return self.time
+
+    def call_at(self, when, ring):
+        self.alarms.add(alarm := FakeAlarm(self, when, ring))
+        return alarm
+
+    async def set_by(self, store):
+        pass
+
+    def jump(self, seconds):
+        """Time passes with nobody there to hear an alarm."""
+        self.time += round(seconds * SECOND)
+
+
+class Node(InProcess):
+    def __init__(self, running, stack):
+        super().__init__(running)
+        self.wire = Wire(self.address)
+        self._stack = stack
+
+    async def stop(self):
+        await self._stack.aclose()
+
+
+class World:
+    def __init__(self, url):
+        self.url = url
+        self.clock = FakeClock()
+        self.nodes = []
+
+    async def start(self, **settings):
+        stack = AsyncExitStack()
+        engine = await Engine.open(self.url, clock=self.clock, **settings)
+        running = await stack.enter_async_context(serving(engine, Address("127.0.0.1", 0)))
+        self.nodes.append(Node(running, stack))
+        return self.nodes[-1]
+
+    @property
+    def wire(self):
+        return self.nodes[-1].wire
+
+    @property
+    def store(self):
+        return self.nodes[-1].store
+
+    async def key(self, app="acme"):
+        return (await create_key(self.store, app))[1]
+
+    async def close(self):
+        for node in self.nodes:
+            await node.wire.channel.close()
+            await node.stop()
