@@ -45,5 +45,5 @@ $(UV):
 	@$(BIN)/pip install -q --disable-pip-version-check uv==0.13.15
 
 $(ENV): pyproject.toml constraints.txt | $(UV)
-	@$(UV) pip install -q --python $(BIN)/python -c constraints.txt -e . --group dev
+	@$(UV) pip install -q --compile-bytecode --python $(BIN)/python -c constraints.txt -e . --group dev
 	@touch $@
