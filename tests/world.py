@@ -75,6 +75,27 @@ class World:
     async def key(self, app="acme"):
         return (await create_key(self.store, app))[1]
 
+    async def advance(self, seconds):
+        """Time passes with the servers there: each alarm rings at its time, and its work is done."""
+        clock = self.clock
+        end = clock.time + round(seconds * SECOND)
+        while (
+            alarm := min(clock.alarms, key=lambda a: a.when, default=None)
+        ) and alarm.when <= end:
+            clock.time = max(clock.time, alarm.when)
+            alarm.cancel()
+            alarm.ring()
+            await self._at_rest()
+        clock.time = end
+
+    async def sweep(self):
+        await self.nodes[-1].engine.timers.sweep()
+        await self._at_rest()
+
+    async def _at_rest(self):
+        for node in self.nodes:
+            await node.engine.service.chores.at_rest()
+
     async def close(self):
         for node in self.nodes:
             await node.wire.channel.close()

@@ -32,7 +32,7 @@ def test_a_move_must_name_the_present_turn(turn, reason, sentence):
 def test_a_seat_that_has_played_in_a_shared_turn_is_told_who_has_not():
     with refused(
         "NOT_YOUR_TURN",
-        "Turn 1 waits for seat 2 and 3, and you are seat 1. Move when your view has a prompt.",
+        "Turn 1 waits for seats 2 and 3, and you are seat 1. Move when your view has a prompt.",
     ):
         bluffit("1 2 3", played="9").play(1, "8")
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from facedown.cli.demo import demo
+from facedown.cli.keys import keys
 from facedown.cli.serve import serve
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(demo)
+app.add_typer(keys, name="keys")
 
 
 def _show_version(asked: bool) -> None:

@@ -20,14 +20,20 @@ def serve(
     grpc: Annotated[
         str, typer.Option(envvar="FACEDOWN_GRPC", metavar="HOST:PORT", help="Where to serve gRPC.")
     ] = "127.0.0.1:50051",
+    require_key: Annotated[
+        bool,
+        typer.Option(
+            "--require-key", envvar="FACEDOWN_REQUIRE_KEY", help="Let only apps create matches."
+        ),
+    ] = False,
 ) -> None:
     """Host matches until interrupted."""
-    run(_serve(options.database_url(database), options.address(grpc, "--grpc")))
+    run(_serve(options.database_url(database), options.address(grpc, "--grpc"), require_key))
 
 
-async def _serve(url: str, address: Address) -> None:
+async def _serve(url: str, address: Address, require_key: bool) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    async with serving(await Engine.open(url), address) as running:
+    async with serving(await Engine.open(url, require_key=require_key), address) as running:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         print(_welcome(running), flush=True)

@@ -71,7 +71,11 @@ def require_host(caller: Caller, match: Match) -> None:
 def require_owner(caller: Caller, match: Match) -> None:
     viewer_of(caller, match)
     if not owns(caller, match):
-        raise _denied(caller, pb.ERROR_REASON_APP_REQUIRED, "the API key of the match's own app")
+        raise not_the_owner(caller)
+
+
+def not_the_owner(caller: Caller, what: str = "This") -> Refusal:
+    return _denied(caller, pb.ERROR_REASON_APP_REQUIRED, "the API key of the match's app", what)
 
 
 def require_app(caller: Caller, what: str = "This") -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from facedown.host.faults import refusal_for
@@ -37,12 +38,16 @@ class Chores:
 
         self._routines.append(asyncio.create_task(routine(), name=f"facedown: {name}"))
 
+    async def at_rest(self) -> None:
+        while self._jobs:
+            await asyncio.wait(self._jobs)
+
     async def close(self, patience: float) -> None:
         self.closing = True
         for routine in self._routines:
             routine.cancel()
-        if self._jobs:
-            await asyncio.wait(self._jobs, timeout=patience)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.at_rest(), patience)
         for job in self._jobs:
             job.cancel()
         await asyncio.gather(*self._routines, *self._jobs, return_exceptions=True)

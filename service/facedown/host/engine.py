@@ -7,9 +7,11 @@ from facedown.host.chores import Chores
 from facedown.host.clock import Clock
 from facedown.host.credentials import Credentials
 from facedown.host.dispatch import Dispatcher
+from facedown.host.results import Results
 from facedown.host.runner import Runner
 from facedown.host.service import Service
 from facedown.host.signer import Signer
+from facedown.host.timers import SWEEP_SECONDS, Timers
 from facedown.host.watchers import CHECK_SECONDS, Watchers
 from facedown_store import Store, open_store
 
@@ -21,8 +23,11 @@ class Engine:
         runner = Runner(store, self.cache, clock, signer)
         watchers = Watchers(store, self.cache, runner, clock, chores, 256)
         credentials = Credentials(signer, store)
+        results = Results(store, chores)
+        self.timers = Timers(store, runner, clock, chores)
+        runner.after_append += [self.timers.note, results.note]
         self.service = Service(
-            store, clock, signer, credentials, runner, watchers, chores, require_key
+            store, clock, signer, credentials, runner, watchers, results, chores, require_key
         )
         self.dispatcher = Dispatcher(self.service)
 
@@ -43,7 +48,10 @@ class Engine:
         """Begins the work that nobody asks for."""
         service = self.service
         every, watchers = service.chores.every, service.watchers
+        await self.timers.start()
         service.store.listen(watchers.hint)
+        every(SWEEP_SECONDS, "sweeping due times", self.timers.sweep)
+        every(SWEEP_SECONDS, "placing results", service.results.place)
         every(CHECK_SECONDS, "checking watched matches", watchers.check_heads)
         every(CHECK_SECONDS, "sending heartbeats", watchers.send_heartbeats)
         every(1, "checking watchers' keys", watchers.check_keys)
@@ -53,6 +61,7 @@ class Engine:
     async def drain(self) -> None:
         """Refuses new calls, lets those under way finish, and then ends every stream."""
         await self.service.chores.close(patience=1.5)
+        self.timers.stop()
         self.service.watchers.end_all()
 
     async def close(self) -> None:

@@ -23,11 +23,15 @@ def refusal_for(error: Exception, doing: str) -> Refusal:
             return Refusal(
                 pb.ERROR_REASON_OVERLOADED, "The server is too busy. Try again shortly.", 0.5
             )
+    log_fault(error, doing)
+    return Refusal(pb.ERROR_REASON_INTERNAL, "Something went wrong in the server.")
+
+
+def log_fault(error: Exception, doing: str) -> None:
     # An exception's own text may quote a card, so only its type and its place are logged.
     frames = traceback.extract_tb(error.__traceback__)
     where = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
     log.error("internal error", extra={"doing": doing, "type": type(error).__name__, "at": where})
-    return Refusal(pb.ERROR_REASON_INTERNAL, "Something went wrong in the server.")
 
 
 def shutting_down() -> Refusal:

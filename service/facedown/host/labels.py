@@ -3,10 +3,13 @@
 They follow from a match's state alone, which lets `facedown db rebuild` make them again.
 """
 
+from collections.abc import AsyncIterator
+
 from facedown.host.signer import Signer
 from facedown.match.state import Lobby, Match, Playing
 from facedown.match.view import status_of
 from facedown_api import v1 as pb
+from facedown_store import Store
 
 ENDS_ON_RESTART = "ends-on-restart"
 
@@ -25,6 +28,10 @@ def app_match(app: str, game: str = "", status: int = 0) -> str:
 
 def player(app: str, external_id: str) -> str:
     return f"player/{app}/{external_id}"
+
+
+def departed(app: str, external_id: str) -> str:
+    return f"departed/{app}/{external_id}"
 
 
 def waiting(app: str, external_id: str) -> str:
@@ -49,6 +56,7 @@ def changing_labels(match: Match) -> set[str]:
             for name in ("", game.name)
             for status in (0, status_of(match))
         }
+        labels |= {departed(setup.app, external_id) for external_id in match.departed}
         for seat, seated in match.players.items():
             if seated.external_id:
                 labels.add(player(setup.app, seated.external_id))
@@ -60,3 +68,11 @@ def changing_labels(match: Match) -> set[str]:
 def is_open(match: Match) -> bool:
     public = match.setup.options.visibility == pb.VISIBILITY_PUBLIC
     return public and isinstance(match.phase, Lobby) and bool(match.free_seats)
+
+
+async def all_with(store: Store, label: str) -> AsyncIterator[str]:
+    last = None
+    while found := await store.find([label], limit=500, before=last):
+        last = found[-1]
+        for listed in found:
+            yield listed.stream_id

@@ -67,7 +67,7 @@ async def once(
             raise reused()
         draft = service.runner.draft(live)
         decide(draft)
-        return draft
+        return draft if draft.events else Step([], live.match)
 
     return await service.runner.run(match_id, plan, receipt)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from facedown.host.chores import Chores
 from facedown.host.clock import Clock
 from facedown.host.credentials import Credentials
+from facedown.host.results import Results
 from facedown.host.runner import Runner
 from facedown.host.signer import Signer
 from facedown.host.watchers import Watchers
@@ -19,5 +20,6 @@ class Service:
     credentials: Credentials
     runner: Runner
     watchers: Watchers
+    results: Results
     chores: Chores
     require_key: bool

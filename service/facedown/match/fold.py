@@ -42,6 +42,8 @@ def apply(match: Match | None, event: pb.Event, version: int, at: Instant) -> Ma
             seats = with_seat(seats, event.move.seat, player)
     else:
         seats, phase = _seats_after(match, event, version), _phase_after(match, event, at)
+        if kind == "player_left" and (gone := match.players[event.player_left.seat].external_id):
+            match = replace(match, departed=match.departed | {gone})
     return replace(match, seats=seats, phase=phase, version=version, updated_at=at, settled=False)
 
 

@@ -28,15 +28,22 @@ def move(
     draft.emit_all(events)
 
 
+def move_by_default(draft: Draft, seat: Seat, made_by: pb.Mover.ValueType) -> None:
+    playing = draft.match.phase
+    assert isinstance(playing, Playing)
+    command = draft.match.setup.game.on_timeout(playing.table, seat, playing.draw)
+    move(draft, seat, playing.decision.turn, command, made_by)
+
+
 def happen(draft: Draft, due: Due) -> None:
     """Does what has come due, other than a bot's move, which only the bot can choose."""
-    playing = draft.match.phase
-    if due.what is Happening.TIMEOUT and isinstance(playing, Playing):
-        command = draft.match.setup.game.on_timeout(playing.table, due.seat, playing.draw)
-        move(draft, due.seat, playing.decision.turn, command, pb.MOVER_TIMEOUT)
-    else:
-        expired = due.what is Happening.EXPIRY
-        lifecycle.end(draft, pb.END_REASON_EXPIRED if expired else pb.END_REASON_TIME_LIMIT)
+    match due.what:
+        case Happening.TIMEOUT:
+            move_by_default(draft, due.seat, pb.MOVER_TIMEOUT)
+        case Happening.TIME_LIMIT:
+            lifecycle.end(draft, pb.END_REASON_TIME_LIMIT)
+        case Happening.EXPIRY:
+            lifecycle.end(draft, pb.END_REASON_EXPIRED)
 
 
 def check_form(match: Match, turn: int, command: Command) -> None:
@@ -98,9 +105,10 @@ def _awaiting(match: Match, seat: Seat, turn: int) -> Playing:
             pb.ERROR_REASON_FUTURE_TURN, f"Turn {turn} has not begun. This is turn {now.turn}."
         )
     if seat not in now.seats:
+        seats = "seats" if len(now.seats) > 1 else "seat"
         raise Refusal(
             pb.ERROR_REASON_NOT_YOUR_TURN,
-            f"Turn {turn} waits for seat {listed(*now.seats, last='and')}, and you are seat "
+            f"Turn {turn} waits for {seats} {listed(*now.seats, last='and')}, and you are seat "
             f"{seat}. Move when your view has a prompt.",
         )
     return playing

@@ -86,6 +86,8 @@ class Match:
     updated_at: Instant
     settled: bool
     """False between the events of one update, when nobody is to move."""
+    departed: frozenset[str] = frozenset()
+    """The external ids of those who left or were removed. The events still name them."""
 
     @property
     def id(self) -> str:

@@ -8,11 +8,20 @@ from grpc_status import rpc_status
 
 from facedown.games.refusal import Refusal
 from facedown.host.dispatch import Dispatcher
+from facedown.host.host import Host, engine_of
 from facedown.host.operations import MATCH_SERVICE, OPERATIONS, Operation
 from facedown.server.callers import bearer_in
 from facedown.server.statuses import parse, status_of
 
 Context = Any  # grpc.aio's context is a Cython class, which its stubs describe only in part.
+
+
+def mount(host: Host, server: grpc.aio.Server) -> None:
+    """Adds MatchService to your own server, before it starts.
+
+    Close the host before you stop the server: that ends the streams which it would wait for.
+    """
+    add_match_service(engine_of(host).dispatcher, server)
 
 
 def add_match_service(dispatcher: Dispatcher, server: grpc.aio.Server) -> None:

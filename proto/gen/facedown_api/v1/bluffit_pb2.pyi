@@ -85,16 +85,16 @@ class SpecialCard(google.protobuf.message.Message):
     BEATS_FIELD_NUMBER: builtins.int
     LOSES_TO_FIELD_NUMBER: builtins.int
     name: builtins.str
-    """Matches [a-z0-9_]{1,32}, and is not the name of another special card. Required."""
+    """Matches [a-z0-9_]{1,32}, and is not the name of a built-in or other special card. Required."""
     rank: builtins.int
     """The number that it replaces and scores, 1 to 10. Required."""
     @property
     def beats(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """Numbers that it beats, each 1 to 10. Default: none."""
+        """Different numbers that it beats, each 1 to 10. Default: none."""
 
     @property
     def loses_to(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """Numbers that it loses to, each 1 to 10 and not in `beats`. Default: none."""
+        """Different numbers that it loses to, each 1 to 10 and not in `beats`. Default: none."""
 
     def __init__(
         self,

@@ -25,7 +25,9 @@ class JoinMatchRequest(google.protobuf.message.Message):
     ENTROPY_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
     match_id: builtins.str
-    """The id of a public match, or of one that the caller hosts. Give this or `join_code`."""
+    """Give this or `join_code`. The id will do for a public match, for the owning app, and for a
+    host who seats a bot.
+    """
     join_code: builtins.str
     """The match's join code. Letter case, spaces and dashes do not matter; O is 0; I and L are 1."""
     entropy: builtins.bytes

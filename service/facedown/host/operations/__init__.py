@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from facedown.host.operations import creating, moving, viewing
+from facedown.host.operations import apps, creating, listing, moving, tables, viewing
 from facedown_api import v1 as pb
 from facedown_api.v1 import service_pb2
 
@@ -34,10 +34,21 @@ _CHANGES: dict[str, Callable[..., Any]] = {
     "Pass": moving.pass_,
     "Challenge": moving.challenge,
     "Claim": moving.claim,
+    "JoinMatch": tables.join_match,
+    "StartMatch": tables.start_match,
+    "RemovePlayer": tables.remove_player,
+    "LeaveMatch": tables.leave_match,
+    "EndMatch": tables.end_match,
+    "Rematch": tables.rematch,
+    "IssueSeatToken": apps.issue_seat_token,
+    "ErasePlayer": apps.erase_player,
+    "DeleteMatch": apps.delete_match,
 }
 _READS: dict[str, Callable[..., Any]] = {
     "GetMatch": viewing.get_match,
     "WatchMatch": viewing.watch_match,
+    "ListMatches": listing.list_matches,
+    "ListResults": listing.list_results,
 }
 
 OPERATIONS = {

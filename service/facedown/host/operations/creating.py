@@ -2,8 +2,10 @@
 
 import secrets
 
+from facedown.bots.registry import bot_named
 from facedown.games.draw import SEED_BYTES
 from facedown.games.refusal import Refusal
+from facedown.games.registry import game_of
 from facedown.host import access, receipts
 from facedown.host.credentials import Caller
 from facedown.host.service import Service
@@ -75,3 +77,5 @@ def _check(service: Service, caller: Caller, request: pb.CreateMatchRequest) -> 
     for player in request.players:
         if player.external_id:
             access.require_app(caller, "Setting external_id")
+        if player.HasField("bot"):
+            bot_named(game_of(request.options).name, player.bot.name)

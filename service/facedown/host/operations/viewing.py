@@ -4,21 +4,26 @@ from collections.abc import AsyncGenerator
 
 from facedown.games.refusal import Refusal
 from facedown.host import access, history
-from facedown.host.credentials import Caller
+from facedown.host.credentials import Caller, SeatToken
+from facedown.host.operations.codes import match_meant
 from facedown.host.service import Service
 from facedown.host.watch import Watch
-from facedown.match.state import Match
+from facedown.match.state import Lobby, Match
 from facedown.match.step import Step
 from facedown.match.view import view_for
+from facedown.match.viewers import Viewer
 from facedown_api import v1 as pb
 
 
 async def get_match(
     service: Service, caller: Caller, request: pb.GetMatchRequest
 ) -> pb.GetMatchResponse:
-    access.require_own_match(caller.credential, request.match_id)
-    match = await service.runner.current(request.match_id)
-    viewer = access.viewer_of(caller, match)
+    match = await service.runner.current(await match_meant(service, caller, request))
+    invited = request.join_code and isinstance(match.phase, Lobby)
+    if invited and not isinstance(caller.credential, SeatToken):
+        viewer = Viewer(app=access.owns(caller, match))
+    else:
+        viewer = access.viewer_of(caller, match)
     if request.HasField("at_version") and request.at_version != match.version:
         check_version("at_version", request.at_version, 1, match)
         events = await history.events_of(service.store, match.id, up_to=request.at_version)

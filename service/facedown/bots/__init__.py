@@ -1,0 +1,1 @@
+"""Players that know only a seat's own updates."""

@@ -1,0 +1,25 @@
+"""What a bot is."""
+
+from abc import ABC, abstractmethod
+from random import Random
+
+from facedown.games.commands import MoveRequest
+from facedown_api import v1 as pb
+
+
+class Bot(ABC):
+    """Plays one seat of one match, knowing only what that seat is sent.
+
+    Attributes:
+        random: The bot's own randomness, which has nothing to do with the match's draw.
+    """
+
+    def __init__(self, random: Random | None = None) -> None:
+        self.random = random or Random()
+
+    def observe(self, update: pb.Update) -> None:  # noqa: B027 - a bot need not remember anything
+        """Hears each of the seat's updates, in order, from the first."""
+
+    @abstractmethod
+    def choose(self, view: pb.MatchView) -> MoveRequest:
+        """Answers `view.you.prompt`. The request's match id and turn are filled in for it."""

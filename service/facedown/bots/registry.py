@@ -1,0 +1,21 @@
+"""The built-in bots, which are the only ones that a server runs."""
+
+from facedown.bots import bluff, bluffit
+from facedown.bots.bot import Bot
+from facedown.games.refusal import Refusal, listed, quoted
+from facedown.match.players import DEFAULT_BOT
+from facedown_api import v1 as pb
+
+BOTS: dict[str, dict[str, type[Bot]]] = {
+    "bluff": {"normal": bluff.Normal},
+    "bluffit": {"normal": bluffit.Normal},
+}
+
+
+def bot_named(game: str, name: str) -> type[Bot]:
+    known = BOTS[game]
+    if (name or DEFAULT_BOT) not in known:
+        raise Refusal(
+            pb.ERROR_REASON_UNKNOWN_BOT, f"There is no bot {quoted(name)}. Choose {listed(*known)}."
+        )
+    return known[name or DEFAULT_BOT]

@@ -1,0 +1,57 @@
+"""`facedown keys`."""
+
+import sys
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from facedown.cli import options
+from facedown.cli.console import fail
+from facedown.cli.database import on_store
+from facedown.games.refusal import quoted
+from facedown.host.credentials import create_key
+from facedown.match.instants import SECOND, Instant
+
+keys = typer.Typer(no_args_is_help=True, help="Create, list and revoke apps' API keys.")
+
+
+@keys.command()
+def create(
+    app: Annotated[str, typer.Argument(help="The app's name. A new name makes a new app.")],
+    database: options.Database = None,
+) -> None:
+    """Print a new key for an app. The app's other keys go on working."""
+    key_id, key = on_store(database, lambda store: create_key(store, app))
+    print(f"Key {key_id} for {app}. It cannot be shown again:", file=sys.stderr)
+    print(key)
+
+
+@keys.command("list")
+def list_(database: options.Database = None) -> None:
+    """List every key's id and app."""
+    rows = [("ID", "APP", "CREATED", "REVOKED")] + [
+        (key.id, key.app, _date(key.created_at), _date(key.revoked_at))
+        for key in on_store(database, lambda store: store.keys.list())
+    ]
+    width = max(len(app) for _, app, _, _ in rows)
+    for key_id, app, created, revoked in rows:
+        print(f"{key_id:12}  {app:{width}}  {created:20}  {revoked}")
+
+
+@keys.command()
+def revoke(
+    key_id: Annotated[str, typer.Argument(help="The key's id, from `facedown keys list`.")],
+    database: options.Database = None,
+) -> None:
+    """Stop a key from working, on every server. The app keeps its matches."""
+    key = on_store(database, lambda store: store.keys.revoke(key_id)) if key_id.isalnum() else None
+    if key is None:
+        fail(f"No key has the id {quoted(key_id[:16])}. `facedown keys list` shows the ids.")
+    print(f"Revoked key {key.id} of {key.app}.")
+
+
+def _date(instant: Instant | None) -> str:
+    if instant is None:
+        return "-"
+    return f"{datetime.fromtimestamp(instant // SECOND, UTC):%Y-%m-%dT%H:%M:%SZ}"

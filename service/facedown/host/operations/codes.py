@@ -1,0 +1,31 @@
+"""Finds the match that a request means, by its id or its join code."""
+
+from facedown.games.refusal import Refusal
+from facedown.host import access, labels
+from facedown.host.credentials import Caller
+from facedown.host.service import Service
+from facedown.host.signer import join_code_in
+from facedown_api import v1 as pb
+
+
+async def match_meant(
+    service: Service, caller: Caller, request: pb.GetMatchRequest | pb.JoinMatchRequest
+) -> str:
+    match_id = request.match_id
+    if request.join_code:
+        match_id = await _match_with(service, request.join_code, match_id)
+    access.require_own_match(caller.credential, match_id)
+    return match_id
+
+
+async def _match_with(service: Service, typed: str, match_id: str) -> str:
+    # A code outlives its lobby, so that a late guest can be told what became of it. Should two
+    # matches ever share one, the newer has it.
+    code = join_code_in(typed)
+    found = await service.store.find([labels.code(code)], limit=1) if code else []
+    if not found or match_id not in (found[0].stream_id, ""):
+        raise Refusal(
+            pb.ERROR_REASON_JOIN_CODE_NOT_FOUND,
+            "No table has that join code. A code is 8 letters and digits, such as 7KQ2-M9XD.",
+        )
+    return found[0].stream_id

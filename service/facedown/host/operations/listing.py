@@ -1,0 +1,128 @@
+"""ListMatches and ListResults."""
+
+from facedown.games.refusal import Refusal
+from facedown.games.registry import game_named
+from facedown.host import access, labels
+from facedown.host.credentials import Caller
+from facedown.host.service import Service
+from facedown.match import players
+from facedown.match.instants import SECOND, micros
+from facedown.match.state import Match
+from facedown.match.view import view_for
+from facedown.match.viewers import Viewer
+from facedown_api import v1 as pb
+from facedown_store import Listed
+
+USUAL_PAGE = 20
+LARGEST_PAGE = 100
+LONGEST_WAIT_SECONDS = 60
+
+
+async def list_matches(
+    service: Service, caller: Caller, request: pb.ListMatchesRequest
+) -> pb.ListMatchesResponse:
+    wanted, size = _labels_for(caller, request), _page_size(request.page_size)
+    context = "\n".join(["page", *wanted])
+    before = None
+    if request.page_token:
+        fields = service.signer.unseal(request.page_token, context)
+        if not fields:
+            raise Refusal(
+                pb.ERROR_REASON_INVALID_PAGE_TOKEN,
+                "page_token must be the next_page_token of a listing with these same filters.",
+            )
+        before = Listed(fields[0], 0, int(fields[1]))
+
+    found = await service.store.find(wanted, limit=size + 1, before=before)
+    response = pb.ListMatchesResponse()
+    for listed in found[:size]:
+        match = await _if_there(service, listed.stream_id, listed.head)
+        # The match may have moved on since its labels were read.
+        if match and labels.changing_labels(match).issuperset(wanted):
+            response.views.append(view_for(Viewer(app=access.owns(caller, match)), match))
+    if len(found) > size:
+        last = found[size - 1]
+        token = service.signer.seal(last.stream_id, last.created_at, context=context)
+        response.next_page_token = token
+    return response
+
+
+def _labels_for(caller: Caller, request: pb.ListMatchesRequest) -> list[str]:
+    """The label that fewest matches have comes first."""
+    game = game_named(request.game).name if request.game else ""
+    if not (request.status or request.external_id or request.waiting) and (
+        request.open or not caller.app
+    ):
+        return [labels.open_table(game)]
+
+    app = access.require_app(caller, "Listing by status, external_id or waiting")
+    players.check_label("external_id", request.external_id, players.LONGEST_EXTERNAL_ID)
+    if request.open:
+        raise _invalid("The open matches can be filtered by game only.")
+    if request.status not in pb.MatchStatus.values():
+        raise _invalid("status must be lobby, playing or finished.")
+    if request.waiting and not request.external_id:
+        raise _invalid("waiting needs the external_id of the player to wait for.")
+    own = labels.app_match(app, game, request.status)
+    if not request.external_id:
+        return [own]
+    return [(labels.waiting if request.waiting else labels.player)(app, request.external_id), own]
+
+
+async def list_results(
+    service: Service, caller: Caller, request: pb.ListResultsRequest
+) -> pb.ListResultsResponse:
+    app, size = access.require_app(caller), _page_size(request.page_size)
+    wait = min(micros(request.wait) / SECOND, LONGEST_WAIT_SECONDS)
+    if wait < 0:
+        raise Refusal(pb.ERROR_REASON_INVALID_CLOCK, "wait must not be negative.")
+    after = await _position_of(service, app, request.cursor) if request.cursor else 0
+
+    response = pb.ListResultsResponse(next_cursor=request.cursor)
+    for position, match_id, deleted in await service.results.read(app, after, size, wait):
+        match = None if deleted else await _if_there(service, match_id)
+        response.next_cursor = service.signer.seal(position, match_id, context=f"cursor\n{app}")
+        response.results.add(
+            match_id=match_id,
+            view=view_for(Viewer(app=True), match) if match else None,
+            deleted=match is None,
+            cursor=response.next_cursor,
+        )
+    return response
+
+
+async def _position_of(service: Service, app: str, cursor: str) -> int:
+    fields = service.signer.unseal(cursor, f"cursor\n{app}")
+    if not fields:
+        raise Refusal(
+            pb.ERROR_REASON_INVALID_CURSOR, "cursor must be one that ListResults gave to this app."
+        )
+    # After an older backup is restored, positions are given out again, to other matches.
+    position, match_id = int(fields[0]), fields[1]
+    there = await service.store.read_feed(app, position - 1, 1)
+    if [(entry.position, entry.stream_id) for entry in there] != [(position, match_id)]:
+        raise Refusal(
+            pb.ERROR_REASON_CURSOR_MISMATCH,
+            "The database no longer matches that cursor, as after a restore from an older backup. "
+            "Read from the beginning, and skip the match ids that you have.",
+        )
+    return position
+
+
+async def _if_there(service: Service, match_id: str, head: int | None = None) -> Match | None:
+    try:
+        return await service.runner.current(match_id, head)
+    except Refusal as refusal:
+        if refusal.reason == "MATCH_NOT_FOUND":
+            return None
+        raise
+
+
+def _page_size(asked: int) -> int:
+    if asked < 0:
+        raise _invalid("page_size must not be negative.")
+    return min(asked or USUAL_PAGE, LARGEST_PAGE)
+
+
+def _invalid(message: str) -> Refusal:
+    return Refusal(pb.ERROR_REASON_INVALID_FIELD, message)

@@ -1,0 +1,129 @@
+"""Makes happen whatever comes due: time-outs, bots' moves, limits and expiry.
+
+A due time is stored with each append. The server that appended sets an alarm for it, and every
+server sweeps the store for any that was missed. Both take the command path, where the match itself
+says what is due, so ringing twice or for nothing is harmless.
+"""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from facedown.games.refusal import Refusal
+from facedown.host import labels
+from facedown.host.cache import Live
+from facedown.host.chores import Chores
+from facedown.host.clock import Alarm, Clock
+from facedown.host.faults import refusal_for
+from facedown.host.runner import Runner
+from facedown.host.seated_bots import bot_in
+from facedown.match import lifecycle, moves
+from facedown.match.clocks import Happening, next_due
+from facedown.match.draft import Draft
+from facedown.match.instants import MINUTE, SECOND, Instant
+from facedown.match.state import Match
+from facedown.match.step import Step
+from facedown_api import v1 as pb
+from facedown_store import Store
+
+SWEEP_SECONDS = 0.5
+_HEAD_START = SECOND // 4
+"""The sweep leaves a due time this long to the server that has an alarm for it."""
+_AT_ONCE = 200
+
+
+class Timers:
+    def __init__(self, store: Store, runner: Runner, clock: Clock, chores: Chores) -> None:
+        self._store = store
+        self._runner = runner
+        self._clock = clock
+        self._chores = chores
+        self._due: dict[str, Instant] = {}
+        self._alarms: dict[str, tuple[Instant, Alarm]] = {}
+        self._firing: set[str] = set()
+        self._broken: dict[str, Instant] = {}
+        """Matches that this server failed to move on, and when to try each again."""
+
+    def __len__(self) -> int:
+        return len(self._alarms)
+
+    async def start(self) -> None:
+        await self._end_those_that_ask_for_it()
+        for match_id, due_at in await self._store.due(self._clock.now() + MINUTE, _AT_ONCE):
+            self._set(match_id, due_at)
+
+    def stop(self) -> None:
+        for match_id in list(self._alarms):
+            self._set(match_id, None)
+
+    def note(self, match: Match, due_at: Instant | None) -> None:
+        self._set(match.id, due_at)
+
+    async def sweep(self) -> None:
+        while True:
+            now = self._clock.now()
+            self._broken = {id: until for id, until in self._broken.items() if until > now}
+            overdue = await self._store.due(now - _HEAD_START, _AT_ONCE + len(self._broken))
+            ids = [id for id, _ in overdue if id not in self._firing and id not in self._broken]
+            await asyncio.gather(*(asyncio.shield(self._begin(id)) for id in ids))
+            if len(ids) < _AT_ONCE:
+                return
+
+    def _set(self, match_id: str, due_at: Instant | None) -> None:
+        # Most moves only put the due time off. The earlier alarm is then left to ring and set
+        # itself again, which is far cheaper than a new alarm for every move.
+        ringing_at, alarm = self._alarms.get(match_id, (0, None))
+        if alarm and (due_at is None or due_at < ringing_at):
+            alarm.cancel()
+            del self._alarms[match_id], self._due[match_id]
+        if due_at is not None:
+            self._due[match_id] = due_at
+            if match_id not in self._alarms:
+                alarm = self._clock.call_at(due_at, partial(self._ring, match_id))
+                self._alarms[match_id] = due_at, alarm
+
+    def _ring(self, match_id: str) -> None:
+        del self._alarms[match_id]
+        due_at = self._due.pop(match_id)
+        if self._clock.now() < due_at:
+            self._set(match_id, due_at)
+        elif not self._chores.closing:
+            self._begin(match_id)
+
+    def _begin(self, match_id: str) -> asyncio.Task[None]:
+        self._firing.add(match_id)
+        return self._chores.start(self._fire(match_id))
+
+    async def _fire(self, match_id: str) -> None:
+        try:
+            await self._runner.run(match_id, self._plan)
+        except Exception as error:
+            reason = refusal_for(error, "firing a timer").reason
+            if reason not in ("STORE_UNAVAILABLE", "OVERLOADED"):
+                self._broken[match_id] = self._clock.now() + MINUTE
+        finally:
+            self._firing.discard(match_id)
+
+    async def _plan(self, live: Live) -> Draft | Step:
+        match = live.match
+        due = next_due(match)
+        if due is None or due.at > self._clock.now():
+            return Step([], match)
+        draft = self._runner.draft(live)
+        if draft.events:
+            return draft  # The deadline was missed in an outage, and has just been put off.
+        if due.what is Happening.BOT_MOVE:
+            (await bot_in(self._store, live, due.seat)).move(match, draft)
+        else:
+            moves.happen(draft, due)
+        return draft
+
+    async def _end_those_that_ask_for_it(self) -> None:
+        async def plan(live: Live) -> Draft:
+            draft = Draft(live.match, self._clock.now())
+            lifecycle.end(draft, pb.END_REASON_SERVER_RESTART)
+            return draft
+
+        async for match_id in labels.all_with(self._store, labels.ENDS_ON_RESTART):
+            with suppress(Refusal):  # It ended meanwhile, which is as good.
+                await self._runner.run(match_id, plan)
