@@ -15,6 +15,7 @@ from facedown_client._arguments import (
     as_visibility,
 )
 from facedown_client._match import AsyncMatch
+from facedown_client._quick_match import join_open_table
 from facedown_client._seat import AsyncSeat
 from facedown_client._session import Session
 from facedown_client._transport import AioTransport, ThreadTransport, Tls
@@ -154,6 +155,25 @@ class AsyncClient:
         return AsyncSeat(
             self._session, view.match_id, reply.seat_token, view.you.seat, reply.join_code
         )
+
+    async def quick_match(
+        self, game: str | pb.MatchOptions, player: str | pb.Player = "", *, seats: int = 0
+    ) -> AsyncSeat:
+        """Joins the fullest open public table that has these options, or else opens one.
+
+        Options left unset agree with any table. Whoever opens the table gets its `host_token`
+        with the seat.
+        """
+        person = as_player(player)
+        if person.HasField("bot"):
+            raise ValueError("quick_match seats a person. A host seats a bot with add_bot.")
+        wanted = as_options(game, pb.MatchOptions(seats=seats, visibility=pb.VISIBILITY_PUBLIC))
+        if seat := await join_open_table(self._session, wanted, person):
+            return seat
+        match = await self.create_match(wanted, [person])
+        [seat] = match.seats
+        seat.host_token = match.host_token
+        return seat
 
     async def get_match(
         self,

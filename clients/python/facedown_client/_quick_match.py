@@ -1,0 +1,45 @@
+"""Finds a seat among the open public tables."""
+
+from facedown_api import v1 as pb
+from facedown_client._errors import FacedownError
+from facedown_client._seat import AsyncSeat
+from facedown_client._session import Session
+
+# A table can fill, start or end between the listing and the join. And a player who has an
+# external id can sit only at the app's own tables.
+_TRY_ANOTHER = {"MATCH_FULL", "MATCH_STARTED", "MATCH_ENDED", "MATCH_NOT_FOUND", "APP_REQUIRED"}
+
+
+async def join_open_table(
+    session: Session, wanted: pb.MatchOptions, player: pb.Player
+) -> AsyncSeat | None:
+    listing = pb.ListMatchesRequest(game=wanted.WhichOneof("game"), open=True, page_size=100)
+    while True:
+        page = await session.call(listing, pb.ListMatchesResponse)
+        tables = [view for view in page.views if _agrees(view.options, wanted)]
+        for table in sorted(tables, key=_soonest_to_start):
+            if seat := await _try_to_join(session, table.match_id, player):
+                return seat
+        if not page.next_page_token:
+            return None
+        listing.page_token = page.next_page_token
+
+
+def _agrees(options: pb.MatchOptions, wanted: pb.MatchOptions) -> bool:
+    return all(getattr(options, field.name) == value for field, value in wanted.ListFields())
+
+
+def _soonest_to_start(table: pb.MatchView) -> tuple[int, int]:
+    free = sum(not seat.HasField("player") for seat in table.seats)
+    return free, table.create_time.ToNanoseconds()
+
+
+async def _try_to_join(session: Session, match_id: str, player: pb.Player) -> AsyncSeat | None:
+    request = pb.JoinMatchRequest(match_id=match_id, player=player)
+    try:
+        reply = await session.call(request, pb.JoinMatchResponse)
+    except FacedownError as error:
+        if error.reason in _TRY_ANOTHER:
+            return None
+        raise
+    return AsyncSeat(session, match_id, reply.seat_token, reply.view.you.seat, reply.join_code)
