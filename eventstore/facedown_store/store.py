@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 
-from sqlalchemy import BigInteger, bindparam, exists, false, literal, select, tuple_
+from sqlalchemy import BigInteger, bindparam, exists, false, func, literal, select, tuple_
 
 from facedown_store import amendments, feeds, tables
 from facedown_store.database import Database
@@ -52,6 +52,7 @@ _FEED = (
     .order_by(streams.c.position)
     .limit(_LIMIT)
 )
+_FEED_LENGTH = select(func.max(streams.c.position)).where(streams.c.feed == bindparam("feed"))
 _TOMBSTONE = select(streams.c.deleted, streams.c.feed).where(streams.c.id == bindparam("id"))
 
 
@@ -176,6 +177,10 @@ class Store:
             return []
         rows = await self._rows(_FEED, feed=feed, after=bigint(after), limit=limit)
         return list(map(FeedEntry._make, rows))
+
+    async def feed_length(self, feed: str) -> int:
+        [row] = await self._rows(_FEED_LENGTH, feed=feed) if storable(feed) else [[0]]
+        return int(row[0] or 0)
 
     async def rewrite(
         self, stream_id: str, events: Sequence[StoredEvent], drop_labels: Collection[str]

@@ -9,17 +9,39 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from facedown.games.refusal import Refusal
     from facedown.host.host import Host
+    from facedown.match.local import LocalMatch
+    from facedown.match.records.reading import load_record, read_records
+    from facedown.match.records.record import RecordError
+    from facedown.match.records.replaying import replay
+    from facedown.match.records.verifying import verify
     from facedown.server.grpc_door import mount
     from facedown_store import StoreError
 
-__all__ = ["Host", "Refusal", "StoreError", "mount"]
+__all__ = [
+    "Host",
+    "LocalMatch",
+    "RecordError",
+    "Refusal",
+    "StoreError",
+    "load_record",
+    "mount",
+    "read_records",
+    "replay",
+    "verify",
+]
 
 # Loaded on first use, so that reading a record does not import gRPC and the database drivers.
 _HOMES = {
     "Host": "facedown.host.host",
+    "LocalMatch": "facedown.match.local",
+    "RecordError": "facedown.match.records.record",
     "Refusal": "facedown.games.refusal",
     "StoreError": "facedown_store",
+    "load_record": "facedown.match.records.reading",
     "mount": "facedown.server.grpc_door",
+    "read_records": "facedown.match.records.reading",
+    "replay": "facedown.match.records.replaying",
+    "verify": "facedown.match.records.verifying",
 }
 
 if not TYPE_CHECKING:

@@ -1,28 +1,44 @@
 """The table of commands."""
 
-from importlib.metadata import version
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
-from facedown.cli.demo import demo
-from facedown.cli.keys import keys
-from facedown.cli.serve import serve
+COMMANDS = ("serve", "demo", "export", "replay", "verify", "keys", "db")
+"""Each is a function, or a Typer of subcommands, in the module of the same name."""
+
+
+class _Commands(TyperGroup):
+    """Imports only the command that is run: the server's libraries take a second to load."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        found = getattr(import_module(f"facedown.cli.{cmd_name}"), cmd_name)
+        if not isinstance(found, typer.Typer):
+            function, found = found, typer.Typer(add_completion=False)
+            found.command()(function)
+        return get_command(found)
+
 
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     # A pretty traceback can show locals, and locals can hold cards and passwords.
     pretty_exceptions_enable=False,
 )
-app.command()(serve)
-app.command()(demo)
-app.add_typer(keys, name="keys")
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"facedown {version('facedown')}")
+        print("facedown", import_module("importlib.metadata").version("facedown"))
         raise typer.Exit
 
 

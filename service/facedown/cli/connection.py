@@ -4,19 +4,29 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from tempfile import TemporaryDirectory
 
-from facedown.host.engine import Engine
+from facedown.cli import options
 from facedown.server.addresses import Address
-from facedown.server.server import serving
 from facedown_client import AsyncClient
 
 
 @asynccontextmanager
-async def connect(server: str | None) -> AsyncIterator[AsyncClient]:
+async def connect(server: str | None, token: str | None = None) -> AsyncIterator[AsyncClient]:
     """With no server named, one is started in this process and thrown away afterwards."""
     async with AsyncExitStack() as stack:
         if server is None:
-            folder = stack.enter_context(TemporaryDirectory(prefix="facedown-"))
-            engine = await Engine.open(f"sqlite:///{folder}/throwaway.db")
-            running = await stack.enter_async_context(serving(engine, Address("127.0.0.1", 0)))
-            server = str(running.grpc)
-        yield await stack.enter_async_context(AsyncClient(server, timeout=10))
+            server = await stack.enter_async_context(_throwaway_server())
+        address = options.address(server.removeprefix("https://"), "--server")
+        tls = server.startswith("https://")
+        yield await stack.enter_async_context(AsyncClient(str(address), token, tls=tls))
+
+
+@asynccontextmanager
+async def _throwaway_server() -> AsyncIterator[str]:
+    # Imported here, as a command that only talks to a server should not wait for these.
+    from facedown.host.engine import Engine
+    from facedown.server.server import serving
+
+    with TemporaryDirectory(prefix="facedown-") as folder:
+        engine = await Engine.open(f"sqlite:///{folder}/throwaway.db")
+        async with serving(engine, Address("127.0.0.1", 0)) as running:
+            yield str(running.grpc)

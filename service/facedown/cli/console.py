@@ -1,4 +1,4 @@
-"""How a command ends: with its result, or with one line and a non-zero exit."""
+"""How a command talks, and how it ends: with its result, or with one line and a non-zero exit."""
 
 import asyncio
 import sys
@@ -7,17 +7,23 @@ from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
 import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from facedown.games.refusal import Refusal
+from facedown.match.records.record import RecordError
 from facedown.server.addresses import CannotServe
 from facedown_client import FacedownError
-from facedown_store import StoreError
 
 T = TypeVar("T")
 
 
-def fail(message: str) -> NoReturn:
+def complain(message: str) -> None:
     print(f"facedown: {printable(message)}", file=sys.stderr)
+
+
+def fail(message: str) -> NoReturn:
+    complain(message)
     raise typer.Exit(1)
 
 
@@ -26,13 +32,31 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def counted(count: int, one: str = "match", many: str = "matches") -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only if that is a terminal."""
+    console = Console(stderr=True)
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    return Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+
+
 @contextmanager
-def one_line_errors() -> Iterator[None]:
+def one_line_errors(*more: type[Exception]) -> Iterator[None]:
+    worded: tuple[type[Exception], ...] = (RecordError, CannotServe, *more)
     try:
         yield
     except (FacedownError, Refusal) as error:
         fail(error.message)
-    except (StoreError, CannotServe) as error:
+    except worded as error:
         fail(str(error))
     except BrokenPipeError:
         raise  # Typer ends quietly when the reader of a pipe has had enough.
@@ -40,6 +64,6 @@ def one_line_errors() -> Iterator[None]:
         fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 
 
-def run(work: Coroutine[Any, Any, T]) -> T:
-    with one_line_errors():
+def run(work: Coroutine[Any, Any, T], *more: type[Exception]) -> T:
+    with one_line_errors(*more):
         return asyncio.run(work)

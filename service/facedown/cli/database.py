@@ -5,19 +5,21 @@ from typing import TypeVar
 
 from facedown.cli.console import run
 from facedown.cli.options import database_url
-from facedown_store import Store, open_store
+from facedown_store import Store, StoreError, open_store
 
 T = TypeVar("T")
 
 
-def on_store(database: str | None, work: Callable[[Store], Awaitable[T]]) -> T:
+def on_store(
+    database: str | None, work: Callable[[Store], Awaitable[T]], *, migrate: bool = True
+) -> T:
     """Opens no host: that would count as a server's start-up, and end some matches."""
 
     async def opened() -> T:
-        store = await open_store(database_url(database))
+        store = await open_store(database_url(database), migrate=migrate)
         try:
             return await work(store)
         finally:
             await store.close()
 
-    return run(opened())
+    return run(opened(), StoreError)

@@ -13,7 +13,12 @@ from facedown.games.refusal import quoted
 from facedown.host.credentials import create_key
 from facedown.match.instants import SECOND, Instant
 
-keys = typer.Typer(no_args_is_help=True, help="Create, list and revoke apps' API keys.")
+keys = typer.Typer(
+    name="keys",
+    no_args_is_help=True,
+    add_completion=False,
+    help="Create, list and revoke apps' API keys.",
+)
 
 
 @keys.command()

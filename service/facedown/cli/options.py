@@ -17,6 +17,25 @@ Database = Annotated[
     ),
 ]
 
+LOCAL_SERVER = "127.0.0.1:50051"
+Server = Annotated[
+    str,
+    typer.Option(
+        envvar="FACEDOWN_SERVER",
+        metavar="HOST:PORT",
+        help="The server's gRPC address. Put https:// before it for TLS.",
+    ),
+]
+Token = Annotated[
+    str | None,
+    typer.Option(envvar="FACEDOWN_TOKEN", help="A seat token, a host token or an API key."),
+]
+
+
+def text(argument: str) -> str:
+    """An argument that is not valid in the locale's encoding could not go in a message."""
+    return argument.encode(errors="replace").decode()
+
 
 def database_url(given: str | None) -> str:
     return given or f"sqlite:///{platformdirs.user_data_path('facedown') / 'facedown.db'}"

@@ -13,6 +13,7 @@ from facedown.cli.console import run
 from facedown.host.engine import Engine
 from facedown.server.addresses import Address
 from facedown.server.server import Running, serving
+from facedown_store import StoreError
 
 
 def serve(
@@ -28,7 +29,10 @@ def serve(
     ] = False,
 ) -> None:
     """Host matches until interrupted."""
-    run(_serve(options.database_url(database), options.address(grpc, "--grpc"), require_key))
+    run(
+        _serve(options.database_url(database), options.address(grpc, "--grpc"), require_key),
+        StoreError,
+    )
 
 
 async def _serve(url: str, address: Address, require_key: bool) -> None:

@@ -15,6 +15,9 @@ from facedown_api import v1 as pb
 Events = Iterable[pb.Event]
 State = TypeVar("State")
 
+CHALLENGES_WON = "challenges won"
+CHALLENGES_LOST = "challenges lost"
+
 
 class Kind(Enum):
     """Which of the match's clocks a decision runs on."""
@@ -79,6 +82,10 @@ class Game(Generic[State]):
     prompt: Callable[[State, Seat], pb.Prompt]
     """What a seat that is to move may do."""
     standings: Callable[[State], list[pb.SeatResult]]
+    feats: tuple[str, ...]
+    """What a replay's summary counts for each seat."""
+    feats_in: Callable[[State, pb.Event], Iterable[tuple[str, Seat]]]
+    """Which of those a move adds to, and for whom, given the state before it."""
 
     ends_on_restart: Callable[[pb.MatchOptions], bool] = lambda options: False
 

@@ -70,6 +70,12 @@ class Credentials:
             raise key_revoked()
         return App(key.app, key.id)
 
+    async def require_unrevoked(self, credential: Credential) -> None:
+        """For a call that has waited since its key was checked."""
+        key_id = credential.key_id if isinstance(credential, App) else ""
+        if key_id and await self._store.keys.revoked([key_id]):
+            raise key_revoked()
+
     def _check_token(self, token: str) -> SeatToken | HostToken:
         match self._signer.unseal(token):
             case ["fds", match_id, seat, issued]:

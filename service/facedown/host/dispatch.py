@@ -7,6 +7,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from facedown.games.refusal import Refusal
 from facedown.host.credentials import App, Caller
 from facedown.host.faults import refusal_for, shutting_down
 from facedown.host.operations import Operation
@@ -37,7 +38,7 @@ class Dispatcher:
                 async for response in responses:
                     yield self._stamped(response)
         except Exception as error:
-            raise refusal_for(error, operation.name) from None
+            raise self._refusal(error, operation) from None
 
     async def _answer(
         self, operation: Operation, request: Message, bearer: str | App, address: str
@@ -46,7 +47,7 @@ class Dispatcher:
             caller = await self._admit(bearer, address)
             return self._stamped(await operation.function(self._service, caller, request))
         except Exception as error:
-            raise refusal_for(error, operation.name) from None
+            raise self._refusal(error, operation) from None
 
     async def _admit(self, bearer: str | App, address: str) -> Caller:
         if self._service.chores.closing:
@@ -54,6 +55,11 @@ class Dispatcher:
         if isinstance(bearer, App):
             return Caller(bearer, address)
         return Caller(await self._service.credentials.identify(bearer), address)
+
+    def _refusal(self, error: Exception, operation: Operation) -> Refusal:
+        refusal = refusal_for(error, operation.name)
+        closed_under_it = self._service.chores.closing and refusal.reason == "STORE_UNAVAILABLE"
+        return shutting_down() if closed_under_it else refusal
 
     def _stamped(self, response: Any) -> Any:
         time = response.server_time

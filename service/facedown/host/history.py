@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Sequence
 
+from facedown.host.access import not_found
 from facedown.match.events import type_name
 from facedown.match.fold import fold
 from facedown.match.state import Match
@@ -23,7 +24,10 @@ def parsed(rows: Iterable[StoredEvent]) -> list[pb.Event]:
 
 
 async def events_of(store: Store, match_id: str, up_to: int | None = None) -> list[pb.Event]:
-    return parsed(await store.read(match_id, up_to=up_to))
+    """Refuses if there are none, as when the match has just been deleted."""
+    if rows := await store.read(match_id, up_to=up_to):
+        return parsed(rows)
+    raise not_found()
 
 
 async def folded(events: Sequence[pb.Event]) -> Match | None:

@@ -113,6 +113,9 @@ class Host:
     end_match = _unary(pb.EndMatchRequest, pb.EndMatchResponse)
     rematch = _unary(pb.RematchRequest, pb.RematchResponse)
 
+    export_match = _unary(pb.ExportMatchRequest, pb.ExportMatchResponse)
+    replay_match = _stream(pb.ReplayMatchRequest, pb.ReplayMatchResponse)
+
     issue_seat_token = _unary(pb.IssueSeatTokenRequest, pb.IssueSeatTokenResponse)
     list_results = _unary(pb.ListResultsRequest, pb.ListResultsResponse)
     erase_player = _unary(pb.ErasePlayerRequest, pb.ErasePlayerResponse)

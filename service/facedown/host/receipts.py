@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from facedown.games.refusal import Refusal
-from facedown.host import access, history
+from facedown.host import history
 from facedown.host.cache import Live
 from facedown.host.credentials import Caller
 from facedown.host.service import Service
@@ -60,8 +60,6 @@ async def once(
         if receipt in live.receipts:
             version = live.receipts[receipt]
             events = await history.events_of(service.store, match_id, up_to=version)
-            if not events:
-                raise access.not_found()
             return await history.step_holding(version, events)
         if receipt and any(other[:_HALF] == receipt[:_HALF] for other in live.receipts):
             raise reused()

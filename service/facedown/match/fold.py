@@ -1,10 +1,11 @@
 """The fold of events into a match. It trusts its events: it never validates or draws."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from facedown.games.draw import DRAW_VERSION, Draw
 from facedown.games.frozen import replace, with_seat
-from facedown.games.game import Decision, Kind
+from facedown.games.game import Decision, Game, Kind
 from facedown.games.refusal import Refusal
 from facedown.games.registry import GAMES
 from facedown.match.events import external_id_in
@@ -65,15 +66,24 @@ def time_for(setup: Setup, decision: Decision) -> Span:
     return setup.play_time if decision.kind is Kind.PLAY else setup.respond_time
 
 
+def check_editions(created: pb.MatchCreated) -> Game[Any]:
+    game = GAMES.get(created.options.WhichOneof("game") or "")
+    if (
+        game
+        and created.rules_version <= game.rules_version
+        and created.draw_version <= DRAW_VERSION
+    ):
+        return game
+    raise _from_a_newer_release()
+
+
 def _after(start: Instant, limit: Span) -> Instant | None:
     return start + limit if limit else None
 
 
 def _created(event: pb.Event, at: Instant) -> Match:
     body = event.created
-    game = GAMES.get(body.options.WhichOneof("game") or "")
-    if not game or body.rules_version > game.rules_version or body.draw_version > DRAW_VERSION:
-        raise _from_a_newer_release()
+    game = check_editions(body)
     owner = next((s.owner for s in event.secrets if s.HasField("owner")), pb.Owner())
     setup = Setup(
         match_id=body.match_id,

@@ -27,7 +27,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x61\x63\x65\x64own_api/v1/apps.proto\x12\x0b\x66\x61\x63\x65\x64own.v1\x1a\x1a\x66\x61\x63\x65\x64own_api/v1/view.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"d\n\x15IssueSeatTokenRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x17\n\x0frevoke_existing\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"]\n\x16IssueSeatTokenResponse\x12\x12\n\nseat_token\x18\x01 \x01(\t\x12/\n\x0bserver_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"`\n\x12ListResultsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\'\n\x04wait\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x85\x01\n\x13ListResultsResponse\x12(\n\x07results\x18\x01 \x03(\x0b\x32\x17.facedown.v1.EndedMatch\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12/\n\x0bserver_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"e\n\nEndedMatch\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12$\n\x04view\x18\x02 \x01(\x0b\x32\x16.facedown.v1.MatchView\x12\x0f\n\x07\x64\x65leted\x18\x03 \x01(\x08\x12\x0e\n\x06\x63ursor\x18\x04 \x01(\t\")\n\x12\x45rasePlayerRequest\x12\x13\n\x0b\x65xternal_id\x18\x01 \x01(\t\"z\n\x13\x45rasePlayerResponse\x12\x14\n\x0c\x65rased_count\x18\x01 \x01(\x05\x12\x1c\n\x14unfinished_match_ids\x18\x02 \x03(\t\x12/\n\x0bserver_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"F\n\x13\x44\x65leteMatchResponse\x12/\n\x0bserver_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampBP\n\x0f\x64\x65v.facedown.v1B\tAppsProtoP\x01Z\x17\x66\x61\x63\x65\x64own/gen/facedownv1\xaa\x02\x0b\x46\x61\x63\x65\x64own.V1\xba\x02\x08\x46\x61\x63\x65\x64ownb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x61\x63\x65\x64own_api/v1/apps.proto\x12\x0b\x66\x61\x63\x65\x64own.v1\x1a\x1a\x66\x61\x63\x65\x64own_api/v1/view.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"d\n\x15IssueSeatTokenRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x17\n\x0frevoke_existing\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"]\n\x16IssueSeatTokenResponse\x12\x12\n\nseat_token\x18\x01 \x01(\t\x12/\n\x0bserver_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"`\n\x12ListResultsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\'\n\x04wait\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x98\x01\n\x13ListResultsResponse\x12(\n\x07results\x18\x01 \x03(\x0b\x32\x17.facedown.v1.EndedMatch\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12/\n\x0bserver_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tremaining\x18\x04 \x01(\x05\"e\n\nEndedMatch\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12$\n\x04view\x18\x02 \x01(\x0b\x32\x16.facedown.v1.MatchView\x12\x0f\n\x07\x64\x65leted\x18\x03 \x01(\x08\x12\x0e\n\x06\x63ursor\x18\x04 \x01(\t\")\n\x12\x45rasePlayerRequest\x12\x13\n\x0b\x65xternal_id\x18\x01 \x01(\t\"z\n\x13\x45rasePlayerResponse\x12\x14\n\x0c\x65rased_count\x18\x01 \x01(\x05\x12\x1c\n\x14unfinished_match_ids\x18\x02 \x03(\t\x12/\n\x0bserver_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"F\n\x13\x44\x65leteMatchResponse\x12/\n\x0bserver_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampBP\n\x0f\x64\x65v.facedown.v1B\tAppsProtoP\x01Z\x17\x66\x61\x63\x65\x64own/gen/facedownv1\xaa\x02\x0b\x46\x61\x63\x65\x64own.V1\xba\x02\x08\x46\x61\x63\x65\x64ownb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,15 +42,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTRESULTSREQUEST']._serialized_start=333
   _globals['_LISTRESULTSREQUEST']._serialized_end=429
   _globals['_LISTRESULTSRESPONSE']._serialized_start=432
-  _globals['_LISTRESULTSRESPONSE']._serialized_end=565
-  _globals['_ENDEDMATCH']._serialized_start=567
-  _globals['_ENDEDMATCH']._serialized_end=668
-  _globals['_ERASEPLAYERREQUEST']._serialized_start=670
-  _globals['_ERASEPLAYERREQUEST']._serialized_end=711
-  _globals['_ERASEPLAYERRESPONSE']._serialized_start=713
-  _globals['_ERASEPLAYERRESPONSE']._serialized_end=835
-  _globals['_DELETEMATCHREQUEST']._serialized_start=837
-  _globals['_DELETEMATCHREQUEST']._serialized_end=875
-  _globals['_DELETEMATCHRESPONSE']._serialized_start=877
-  _globals['_DELETEMATCHRESPONSE']._serialized_end=947
+  _globals['_LISTRESULTSRESPONSE']._serialized_end=584
+  _globals['_ENDEDMATCH']._serialized_start=586
+  _globals['_ENDEDMATCH']._serialized_end=687
+  _globals['_ERASEPLAYERREQUEST']._serialized_start=689
+  _globals['_ERASEPLAYERREQUEST']._serialized_end=730
+  _globals['_ERASEPLAYERRESPONSE']._serialized_start=732
+  _globals['_ERASEPLAYERRESPONSE']._serialized_end=854
+  _globals['_DELETEMATCHREQUEST']._serialized_start=856
+  _globals['_DELETEMATCHREQUEST']._serialized_end=894
+  _globals['_DELETEMATCHRESPONSE']._serialized_start=896
+  _globals['_DELETEMATCHRESPONSE']._serialized_end=966
 # @@protoc_insertion_point(module_scope)

@@ -112,8 +112,11 @@ class ListResultsResponse(google.protobuf.message.Message):
     RESULTS_FIELD_NUMBER: builtins.int
     NEXT_CURSOR_FIELD_NUMBER: builtins.int
     SERVER_TIME_FIELD_NUMBER: builtins.int
+    REMAINING_FIELD_NUMBER: builtins.int
     next_cursor: builtins.str
     """Where to read on: the last result's cursor, or the request's if there were none."""
+    remaining: builtins.int
+    """How many more results there are after these."""
     @property
     def results(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___EndedMatch]:
         """In order. Empty if there is none yet."""
@@ -128,9 +131,10 @@ class ListResultsResponse(google.protobuf.message.Message):
         results: collections.abc.Iterable[global___EndedMatch] | None = ...,
         next_cursor: builtins.str = ...,
         server_time: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        remaining: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["server_time", b"server_time"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["next_cursor", b"next_cursor", "results", b"results", "server_time", b"server_time"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["next_cursor", b"next_cursor", "remaining", b"remaining", "results", b"results", "server_time", b"server_time"]) -> None: ...
 
 global___ListResultsResponse = ListResultsResponse
 

@@ -34,7 +34,7 @@ class _EndReasonEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._Enum
     END_REASON_ABORTED: _EndReason.ValueType  # 3
     """Its host called EndMatch."""
     END_REASON_EXPIRED: _EndReason.ValueType  # 4
-    """Its lobby was open for 30 minutes, or an untimed turn saw no move for 30 days."""
+    """Its lobby was open for 30 minutes, or it had no clock running and no event for 30 days."""
     END_REASON_SERVER_RESTART: _EndReason.ValueType  # 5
     """A server started up, and the match has `end_on_restart`."""
     END_REASON_EVENT_LIMIT: _EndReason.ValueType  # 6
@@ -52,7 +52,7 @@ END_REASON_TIME_LIMIT: EndReason.ValueType  # 2
 END_REASON_ABORTED: EndReason.ValueType  # 3
 """Its host called EndMatch."""
 END_REASON_EXPIRED: EndReason.ValueType  # 4
-"""Its lobby was open for 30 minutes, or an untimed turn saw no move for 30 days."""
+"""Its lobby was open for 30 minutes, or it had no clock running and no event for 30 days."""
 END_REASON_SERVER_RESTART: EndReason.ValueType  # 5
 """A server started up, and the match has `end_on_restart`."""
 END_REASON_EVENT_LIMIT: EndReason.ValueType  # 6

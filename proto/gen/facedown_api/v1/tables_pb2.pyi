@@ -15,7 +15,7 @@ DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
 @typing.final
 class JoinMatchRequest(google.protobuf.message.Message):
-    """Take the lowest free seat of a lobby."""
+    """Take the lowest free seat of a lobby. It needs no credential; do not send another match's token."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

@@ -1,6 +1,6 @@
 """Bluff, as docs/bluff.md describes it."""
 
-from facedown.games.bluff import events, rules, state, view
+from facedown.games.bluff import events, feats, rules, state, view
 from facedown.games.commands import Challenge, Pass, Play
 from facedown.games.game import Clocks, Game
 
@@ -23,5 +23,7 @@ BLUFF = Game(
     private=view.private,
     prompt=view.prompt,
     standings=view.standings,
+    feats=feats.FEATS,
+    feats_in=feats.feats_in,
     ends_on_restart=lambda options: options.bluff.end_on_restart,
 )

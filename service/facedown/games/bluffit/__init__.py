@@ -1,6 +1,6 @@
 """BLUFFIT, as docs/bluffit.md describes it."""
 
-from facedown.games.bluffit import events, rules, state, view
+from facedown.games.bluffit import events, feats, rules, state, view
 from facedown.games.commands import Challenge, Claim, Play
 from facedown.games.game import Clocks, Game
 
@@ -23,4 +23,6 @@ BLUFFIT = Game(
     private=view.private,
     prompt=view.prompt,
     standings=view.standings,
+    feats=feats.FEATS,
+    feats_in=feats.feats_in,
 )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from facedown.host.operations import apps, creating, listing, moving, tables, viewing
+from facedown.host.operations import apps, creating, listing, moving, records, tables, viewing
 from facedown_api import v1 as pb
 from facedown_api.v1 import service_pb2
 
@@ -49,6 +49,8 @@ _READS: dict[str, Callable[..., Any]] = {
     "WatchMatch": viewing.watch_match,
     "ListMatches": listing.list_matches,
     "ListResults": listing.list_results,
+    "ExportMatch": records.export_match,
+    "ReplayMatch": records.replay_match,
 }
 
 OPERATIONS = {

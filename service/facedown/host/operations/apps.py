@@ -39,7 +39,7 @@ async def erase_player(
 
     response = pb.ErasePlayerResponse()
     for match_id in dict.fromkeys(match_ids):
-        events = await history.events_of(service.store, match_id)
+        events = history.parsed(await service.store.read(match_id))
         if events and events[-1].HasField("ended"):
             blanked = [_blanked(e) for e in events if external_id_in(e) == external_id]
             await service.store.rewrite(match_id, list(map(history.stored, blanked)), naming)

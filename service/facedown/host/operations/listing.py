@@ -79,7 +79,12 @@ async def list_results(
     after = await _position_of(service, app, request.cursor) if request.cursor else 0
 
     response = pb.ListResultsResponse(next_cursor=request.cursor)
-    for position, match_id, deleted in await service.results.read(app, after, size, wait):
+    entries = await service.results.read(app, after, size, wait)
+    if wait:
+        await service.credentials.require_unrevoked(caller.credential)
+    if len(entries) == size:
+        response.remaining = await service.store.feed_length(app) - entries[-1].position
+    for position, match_id, deleted in entries:
         match = None if deleted else await _if_there(service, match_id)
         response.next_cursor = service.signer.seal(position, match_id, context=f"cursor\n{app}")
         response.results.add(

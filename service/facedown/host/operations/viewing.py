@@ -27,10 +27,7 @@ async def get_match(
     if request.HasField("at_version") and request.at_version != match.version:
         check_version("at_version", request.at_version, 1, match)
         events = await history.events_of(service.store, match.id, up_to=request.at_version)
-        past = await history.folded(events)
-        if past is None:
-            raise access.not_found()
-        match = past
+        match = await history.folded(events) or match
     return pb.GetMatchResponse(view=view_for(viewer, match))
 
 
@@ -45,8 +42,6 @@ async def watch_match(
         elif request.after_version != start.version:
             check_version("after_version", request.after_version, 0, start)
             events = await history.events_of(service.store, start.id, up_to=start.version)
-            if not events:
-                raise access.not_found()
             async for backlog in history.steps_after(request.after_version, events):
                 watch.check()
                 yield _message(watch, backlog)

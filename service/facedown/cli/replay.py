@@ -1,0 +1,105 @@
+"""`facedown replay`."""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from facedown.cli import options
+from facedown.cli.connection import connect
+from facedown.cli.console import fail, one_line_errors, run
+from facedown.host.signer import is_match_id
+from facedown.match.records import replaying
+from facedown.match.records.reading import read_records
+from facedown.match.records.verifying import verify
+from facedown_api import v1 as pb
+from facedown_client import narration
+
+USUAL_SPEED = 2
+
+
+def replay(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE|MATCH_ID", help="A record (- is standard input), or a finished match."
+        ),
+    ],
+    seat: Annotated[
+        int, typer.Option(min=0, help="Show what this seat saw.", show_default="a spectator")
+    ] = 0,
+    all_cards: Annotated[bool, typer.Option("--all-cards", help="Show every card.")] = False,
+    to_version: Annotated[
+        int | None, typer.Option(min=1, help="Stop after this event.", show_default="the last")
+    ] = None,
+    speed: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            help="Moves a second; 0 for no pauses.",
+            show_default=f"{USUAL_SPEED} on a terminal, else 0",
+        ),
+    ] = None,
+    match_id: Annotated[
+        str | None, typer.Option("--match", help="Which match, in a file of several.")
+    ] = None,
+    server: options.Server = options.LOCAL_SERVER,
+    token: options.Token = None,
+) -> None:
+    """Tell a finished match move by move, and sum up how each seat played."""
+    console = Console()
+    speed = USUAL_SPEED * console.is_terminal if speed is None else speed
+    with one_line_errors():
+        if is_match_id(source) and not Path(source).exists():
+            record = run(_fetch(server, token, source))
+        else:
+            record = _load(source, match_id)
+        verify(record)
+        for update in _up_to(to_version, replaying.replay(record, seat=seat, all_cards=all_cards)):
+            for line in narration.narrate(update, console.encoding):
+                console.print(line, soft_wrap=True)
+            if speed > 0:
+                time.sleep(min(1 / speed, 3600))
+        console.print()
+        console.print(_summary(record, update.view, to_version, console.encoding))
+
+
+async def _fetch(server: str, token: str | None, match_id: str) -> pb.Record:
+    async with connect(server, token) as client:
+        return await client.export_match(match_id)
+
+
+def _load(name: str, match_id: str | None) -> pb.Record:
+    records = read_records(sys.stdin.buffer if name == "-" else name)
+    record = next((record for record in records if match_id in (record.match_id, None)), None)
+    if record is None:
+        fail(f"{name} holds no record" + (f" of match {match_id}." if match_id else "."))
+    if match_id is None and next(records, None):
+        fail(f"{name} holds several records. Choose one, as with --match {record.match_id[:40]}.")
+    return record
+
+
+def _up_to(version: int | None, updates: Iterator[pb.Update]) -> Iterator[pb.Update]:
+    for update in updates:
+        if version is not None and update.view.version >= version:
+            told = [event for event in update.events if event.version <= version]
+            yield pb.Update(events=told, view=update.view)
+            return
+        yield update
+
+
+def _summary(record: pb.Record, view: pb.MatchView, up_to: int | None, encoding: str) -> Table:
+    tallies = replaying.tallies(record, up_to)
+    table = Table("seat", "player", box=None, pad_edge=False)
+    for heading in tallies:
+        table.add_column(heading.replace(" ", "\n"), justify="right")
+    for seat in (taken.seat for taken in view.seats if taken.HasField("player")):
+        name = narration.encodable(narration.name(view, seat), encoding)
+        table.add_row(Text(str(seat)), name, *(str(count[seat]) for count in tallies.values()))
+    return table

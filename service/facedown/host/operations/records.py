@@ -1,0 +1,51 @@
+"""ExportMatch and ReplayMatch."""
+
+from collections.abc import AsyncGenerator
+
+from facedown.host import access, history
+from facedown.host.credentials import Caller
+from facedown.host.operations.viewing import check_version
+from facedown.host.service import Service
+from facedown.match import lifecycle
+from facedown.match.records.record import record_of
+from facedown.match.records.replaying import viewer_named
+from facedown.match.state import Match
+from facedown_api import v1 as pb
+
+
+async def export_match(
+    service: Service, caller: Caller, request: pb.ExportMatchRequest
+) -> pb.ExportMatchResponse:
+    match = await _finished(service, caller, request.match_id)
+    _require_may_see_all(caller, match)
+    events = await history.events_of(service.store, match.id)
+    return pb.ExportMatchResponse(record=record_of(events, for_app=access.owns(caller, match)))
+
+
+async def replay_match(
+    service: Service, caller: Caller, request: pb.ReplayMatchRequest
+) -> AsyncGenerator[pb.ReplayMatchResponse]:
+    match = await _finished(service, caller, request.match_id)
+    viewer = access.viewer_of(caller, match)
+    if request.all_cards or request.seat not in (0, viewer.seat):
+        _require_may_see_all(caller, match)
+        named = viewer_named(match, request.seat, request.all_cards)
+        viewer = named._replace(app=viewer.app and request.all_cards)
+    check_version("after_version", request.after_version, 0, match)
+    events = await history.events_of(service.store, match.id)
+    async for step in history.steps_after(request.after_version, events):
+        yield pb.ReplayMatchResponse(update=step.update_for(viewer), head_version=match.version)
+
+
+async def _finished(service: Service, caller: Caller, match_id: str) -> Match:
+    access.require_own_match(caller.credential, match_id)
+    match = await service.runner.current(match_id)
+    access.viewer_of(caller, match)
+    lifecycle.require_finished(match)
+    return match
+
+
+def _require_may_see_all(caller: Caller, match: Match) -> None:
+    # Another table may still be playing the same deal.
+    if match.setup.fixed_seed and not access.owns(caller, match):
+        raise access.not_the_owner(caller, "Seeing all the cards of a fixed seed")

@@ -1,0 +1,1 @@
+"""Finished matches as records: making, reading, verifying and replaying them, with no store."""

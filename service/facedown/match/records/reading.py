@@ -1,0 +1,65 @@
+"""Records from files."""
+
+import os
+import re
+from collections.abc import Generator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from google.protobuf import json_format
+
+from facedown.match.records.json_values import is_too_deep, json_values, too_deep
+from facedown.match.records.record import RecordError, check_format
+from facedown_api import v1 as pb
+
+Source = str | os.PathLike[str] | IO[bytes]
+
+
+def read_records(source: Source) -> Generator[pb.Record]:
+    """Each record in a file, one at a time. `source` is a path, or a file open for bytes.
+
+    Raises RecordError for what is not a record. It does not verify those that are.
+    """
+    if isinstance(source, str | os.PathLike):
+        with Path(source).open("rb") as file:
+            yield from read_records(file)
+        return
+    for line, value in json_values(source):
+        for item in value if isinstance(value, list) else [value]:
+            try:
+                yield _record_in(item)
+            except RecordError as error:
+                if is_too_deep(value):
+                    raise too_deep(line) from None
+                raise RecordError(f"Line {line}: {error}") from None
+
+
+def load_record(source: Source) -> pb.Record:
+    """The record in a file that holds exactly one."""
+    with closing(read_records(source)) as records:
+        found = list(islice(records, 2))
+    if len(found) != 1:
+        raise RecordError(f"The file holds {'more than one' if found else 'no'} record.")
+    return found[0]
+
+
+def _record_in(value: Any) -> pb.Record:
+    if isinstance(value, dict) and "record" in value:
+        value = value["record"]  # A whole ExportMatchResponse, as grpcurl and curl print it.
+    if not isinstance(value, dict):
+        raise RecordError("This is not a Facedown record, which is a JSON object.")
+    # The format is checked first, since a newer one need not parse.
+    named = {key: value[key] for key in ("formatVersion", "format_version") if key in value}
+    check_format(_parsed(named).format_version)
+    return _parsed(value)
+
+
+def _parsed(value: dict[str, Any]) -> pb.Record:
+    try:
+        return json_format.ParseDict(value, pb.Record())
+    except Exception as error:  # Besides ParseError, it lets out whatever an odd value causes.
+        *fields, cause = re.split(r"Failed to parse (\w+) field: ", str(error).partition("\n")[0])
+        place = ".".join(filter(None, fields)) or "the record"
+        raise RecordError(f"Cannot read {place}: {ascii(cause.rstrip('.')[:200])[1:-1]}.") from None

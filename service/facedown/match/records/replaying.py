@@ -1,0 +1,46 @@
+"""A record, update by update."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from facedown.games.cards import Seat
+from facedown.games.refusal import Refusal
+from facedown.match.fold import evolve
+from facedown.match.lifecycle import require_seat
+from facedown.match.records.verifying import verified_steps
+from facedown.match.state import Match, Playing
+from facedown.match.viewers import Viewer
+from facedown_api import v1 as pb
+
+TIMEOUTS = "time-outs"
+
+
+def replay(record: pb.Record, *, seat: Seat = 0, all_cards: bool = False) -> Iterator[pb.Update]:
+    """The updates that a seat was sent; by default, those that a spectator was.
+
+    Each is verified before it is given, so a record that is wrong raises RecordError on the way.
+    """
+    for step in verified_steps(record):
+        yield step.update_for(viewer_named(step.match, seat, all_cards))
+
+
+def viewer_named(match: Match, seat: Seat, all_cards: bool) -> Viewer:
+    if seat and all_cards:
+        raise Refusal(pb.ERROR_REASON_INVALID_FIELD, "Ask for one seat or for all cards, not both.")
+    if seat:
+        require_seat(match, seat)
+    return Viewer(seat=seat, all_cards=all_cards)
+
+
+def tallies(record: pb.Record, up_to: int | None = None) -> dict[str, Counter[Seat]]:
+    """What each seat did in a verified record, under the headings that its game has."""
+    match = evolve(None, record.events[0])
+    game = match.setup.game
+    counts: dict[str, Counter[Seat]] = {name: Counter() for name in (*game.feats, TIMEOUTS)}
+    for event in record.events[1:up_to]:
+        if event.HasField("move") and isinstance(match.phase, Playing):
+            for feat, seat in game.feats_in(match.phase.table, event):
+                counts[feat][seat] += 1
+            counts[TIMEOUTS][event.move.seat] += event.move.made_by == pb.MOVER_TIMEOUT
+        match = evolve(match, event)
+    return counts

@@ -1,0 +1,210 @@
+"""Verifies a record by playing its match again.
+
+Each update has one cause: somebody joined, moved or left, or something came due. The cause is read
+from the update, and given to the same functions that a server runs. What they make must equal
+what the record says, to the last field. So no rule is written twice, and none can be missed.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from facedown.games.draw import SEED_BYTES, commitment_to
+from facedown.games.refusal import Refusal
+from facedown.match import lifecycle, moves
+from facedown.match.clocks import Happening, next_due
+from facedown.match.draft import Draft
+from facedown.match.events import external_id_in, type_name
+from facedown.match.fold import check_editions, fold
+from facedown.match.instants import micros
+from facedown.match.records.differences import difference
+from facedown.match.records.record import RecordError, check_format
+from facedown.match.state import Match, Playing
+from facedown.match.step import Step
+from facedown_api import v1 as pb
+
+
+class _Wrong(Exception):
+    """Why the event in hand cannot have happened."""
+
+
+def verify(
+    record: pb.Record, *, commitment: bytes | None = None, entropy: bytes | None = None
+) -> None:
+    """Raises RecordError, naming the first wrong event, unless the record is a legal match.
+
+    Args:
+        commitment: The one that a player saw before the deal. The record must have the same.
+        entropy: What that player added. It must be the last that anyone added.
+    """
+    for _ in verified_steps(record):
+        pass
+    created = record.events[0].created
+    if created.fixed_seed and (commitment is not None or entropy is not None):
+        raise _wrong(record.events[0], "the app fixed the seed, so it knew the deal beforehand")
+    if commitment is not None and commitment != created.commitment:
+        raise _wrong(record.events[0], "its commitment is not the one that you saw")
+    if entropy is not None:
+        _check_entropy(record.events, entropy)
+
+
+def verified_steps(record: pb.Record) -> Iterator[Step]:
+    check_format(record.format_version)
+    if record.events and record.match_id != record.events[0].created.match_id:
+        raise _wrong(record.events[0], "it does not create the match that the record names", 1)
+    finished = False
+    for step in steps_redone(record.events):
+        finished = step.match.finished
+        yield step
+    if not finished:
+        raise _truncated(len(record.events))
+
+
+def steps_redone(events: Iterable[pb.Event]) -> Iterator[Step]:
+    """The steps of a match that need not have ended, each checked before it is given."""
+    match: Match | None = None
+    update: list[pb.Event] = []
+    count = 0
+    for count, event in enumerate(events, 1):
+        if event.version != count:
+            why = f"it has version {event.version}, so events are missing or out of order"
+            raise _wrong(event, why, count)
+        update.append(event)
+        if not event.continued:
+            step = _redo(match, update)
+            yield step
+            match, update = step.match, []
+    if update:
+        raise _truncated(count)
+
+
+def _redo(match: Match | None, update: Sequence[pb.Event]) -> Step:
+    cause = update[0]
+    try:
+        draft = _begin(match, cause)
+        # An update has one cause, but for the first, which seats any number of players.
+        while (done := _compare(draft.events, update)) < len(update):
+            cause = update[done]
+            _cause(draft, cause, update)
+            if match or isinstance(draft.match.phase, Playing) or draft.match.finished:
+                break
+    except (_Wrong, Refusal) as why:
+        illegal = "the rules refuse it: " if isinstance(why, Refusal) else ""
+        raise _wrong(cause, illegal + str(why).removesuffix(".")) from None
+
+    step = lifecycle.conclude(draft)
+    done = _compare(step.events, update)
+    if done < len(update):
+        raise _wrong(update[done], "nothing in the rules gives this event here")
+    return Step(update, fold(update, match))
+
+
+def _begin(match: Match | None, first: pb.Event) -> Draft:
+    now = micros(first.time)
+    if match is None:
+        return _create(first, now)
+    if match.finished:
+        raise _Wrong("the match had already ended")
+    if now < match.updated_at:
+        raise _Wrong("its time is before that of the event before it")
+    if first.ended.result.reason == pb.END_REASON_SERVER_RESTART:
+        return Draft(match, now)
+    return lifecycle.resume(match, now)
+
+
+def _create(event: pb.Event, now: int) -> Draft:
+    created = event.created
+    seed = event.secrets[0].seed if event.secrets else b""
+    if not event.HasField("created") or not seed:
+        raise _Wrong("a match begins with a created event that holds the seed")
+    check_editions(created)
+    if not created.fixed_seed and (
+        len(seed) != SEED_BYTES or commitment_to(seed) != created.commitment
+    ):
+        raise _Wrong("the seed does not match the commitment")
+    owner = next((secret.owner for secret in event.secrets if secret.HasField("owner")), None)
+    return lifecycle.create(
+        created.match_id, created.options, seed, now, fixed_seed=created.fixed_seed, owner=owner
+    )
+
+
+def _cause(draft: Draft, event: pb.Event, update: Sequence[pb.Event]) -> None:
+    by_host = next((e.started for e in update if e.started.by_host), None)
+    match event.WhichOneof("body"):
+        case "player_joined" | "started" if by_host:
+            lifecycle.start(draft, event.player_joined.bot, by_host.entropy)
+        case "player_joined":
+            joined = event.player_joined
+            bot = joined.bot if joined.HasField("bot") else None
+            player = pb.Player(bot=bot, external_id=external_id_in(event))
+            lifecycle.join(draft, player, joined.entropy, preferred=joined.seat)
+        case "player_left" if event.player_left.removed:
+            lifecycle.remove(draft, event.player_left.seat)
+        case "player_left":
+            lifecycle.leave(draft, event.player_left.seat)
+        case "seat_token_issued":
+            issued = event.seat_token_issued
+            lifecycle.issue_token(draft, issued.seat, issued.revoked_existing)
+        case "ended":
+            _end(draft, event.ended.result.reason)
+        case _:
+            _move(draft, event)
+
+
+def _move(draft: Draft, event: pb.Event) -> None:
+    match, made = draft.match, event.move
+    command = match.setup.game.command_of(event)
+    if command is None or not made.made_by:
+        raise _Wrong("nothing in the rules gives this event here")
+    if made.made_by == pb.MOVER_TIMEOUT:
+        _come_due(draft, "no time-out was due", Happening.TIMEOUT)
+        return
+    is_bot = bool(lifecycle.player_in(match, made.seat).bot)
+    moves.move(draft, made.seat, made.turn, command, pb.MOVER_BOT if is_bot else pb.MOVER_PLAYER)
+
+
+def _end(draft: Draft, reason: pb.EndReason.ValueType) -> None:
+    match, setup = draft.match, draft.match.setup
+    restartable = isinstance(match.phase, Playing) and setup.game.ends_on_restart(setup.options)
+    if reason == pb.END_REASON_ABORTED or (reason == pb.END_REASON_SERVER_RESTART and restartable):
+        lifecycle.end(draft, reason)
+    else:
+        _come_due(draft, "nothing ends the match here", Happening.TIME_LIMIT, Happening.EXPIRY)
+
+
+def _come_due(draft: Draft, otherwise: str, *expected: Happening) -> None:
+    due = next_due(draft.match)
+    if draft.events or due is None or due.what not in expected or due.at > draft.now:
+        raise _Wrong(otherwise)
+    moves.happen(draft, due)
+
+
+def _compare(made: Sequence[pb.Event], update: Sequence[pb.Event]) -> int:
+    """How many of the update's events have been made, all of which must be right."""
+    for ours, theirs in zip(made, update, strict=False):
+        ours.continued = theirs.continued
+        if ours.HasField("player_joined"):
+            ours.player_joined.name = theirs.player_joined.name  # Any name will do, or none.
+        if ours != theirs:
+            raise _wrong(theirs, difference(theirs, ours))
+    if len(made) > len(update):
+        raise _wrong(update[-1], f"its update must go on with {type_name(made[len(update)])}")
+    return len(made)
+
+
+def _check_entropy(events: Sequence[pb.Event], entropy: bytes) -> None:
+    adding = [(e, added) for e in events if (added := e.player_joined.entropy or e.started.entropy)]
+    if entropy not in (added for _, added in adding):
+        raise RecordError("Your entropy is not in this match's draw.")
+    last, added = adding[-1]
+    if added != entropy:
+        raise _wrong(last, "it adds entropy after yours, so yours does not prove the deal fair")
+
+
+def _wrong(event: pb.Event, why: str, version: int | None = None) -> RecordError:
+    version = version or event.version
+    return RecordError(f"Event {version} ({type_name(event)}) is wrong: {why}.", version)
+
+
+def _truncated(count: int) -> RecordError:
+    return RecordError(
+        f"The record is truncated: it stops after event {count}, before the match's end.", count + 1
+    )
