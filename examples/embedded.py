@@ -3,6 +3,8 @@
 import asyncio
 from tempfile import TemporaryDirectory
 
+from google.protobuf.duration_pb2 import Duration
+
 import facedown
 from facedown_api import v1 as pb
 
@@ -19,11 +21,16 @@ async def move(host: facedown.Host, view: pb.MatchView, token: str) -> None:
 
 async def main(database: str) -> None:
     # Zero means no clocks, and bots that do not pause to seem human.
-    zero = {"seconds": 0}
+    zero = Duration()
     options = pb.MatchOptions(
-        bluff={}, seats=3, play_time=zero, respond_time=zero, match_time=zero, bot_delay=zero
+        bluff=pb.BluffOptions(),
+        seats=3,
+        play_time=zero,
+        respond_time=zero,
+        match_time=zero,
+        bot_delay=zero,
     )
-    players = [pb.Player(name="Ann"), pb.Player(bot={}), pb.Player(bot={})]
+    players = [pb.Player(name="Ann"), pb.Player(bot=pb.Bot()), pb.Player(bot=pb.Bot())]
 
     async with facedown.Host.open(database) as host:
         created = await host.create_match(pb.CreateMatchRequest(options=options, players=players))

@@ -32,7 +32,7 @@ def create(client: Client, db: sqlite3.Connection, number: int, pair: list[str])
     with db:
         db.execute("INSERT OR IGNORE INTO fixtures VALUES (?, ?)", (number, str(uuid.uuid4())))
     [(request_id,)] = db.execute("SELECT request_id FROM fixtures WHERE number = ?", (number,))
-    players = [pb.Player(name=name, external_id=name.lower(), bot={}) for name in pair]
+    players = [pb.Player(name=name, external_id=name.lower(), bot=pb.Bot()) for name in pair]
     match = client.create_match("bluffit", players, seats=2, bot_delay=0.05, request_id=request_id)
     return match.match_id
 

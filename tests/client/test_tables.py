@@ -147,11 +147,13 @@ async def test_an_apps_player_is_matched_at_that_apps_tables_only(client, app):
 
 
 async def test_quick_match_says_what_is_wrong(client):
-    assert await reason(client.quick_match("poker")) == "GAME_REQUIRED"
+    await client.create_match("bluff", visibility="public")
+    for game in ("poker", pb.MatchOptions()):
+        assert await reason(client.quick_match(game)) == "GAME_REQUIRED"
     assert await reason(client.quick_match("bluff", seats=2)) == "INVALID_SEAT_COUNT"
     with pytest.raises(ValueError, match="seats a person"):
         await client.quick_match("bluff", bot())
-    assert not (await client.list_matches()).views
+    assert [names(view) for view in (await client.list_matches()).views] == [[""] * 4]
 
 
 async def test_the_blocking_client_has_quick_match_too(server):

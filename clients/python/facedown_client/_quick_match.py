@@ -13,7 +13,10 @@ _TRY_ANOTHER = {"MATCH_FULL", "MATCH_STARTED", "MATCH_ENDED", "MATCH_NOT_FOUND",
 async def join_open_table(
     session: Session, wanted: pb.MatchOptions, player: pb.Player
 ) -> AsyncSeat | None:
-    listing = pb.ListMatchesRequest(game=wanted.WhichOneof("game"), open=True, page_size=100)
+    game = wanted.WhichOneof("game")
+    if game is None:
+        return None  # CreateMatch will say what is missing.
+    listing = pb.ListMatchesRequest(game=game, open=True, page_size=100)
     while True:
         page = await session.call(listing, pb.ListMatchesResponse)
         tables = [view for view in page.views if _agrees(view.options, wanted)]
