@@ -1,6 +1,6 @@
 """Cards as values, and the sorted multisets that hands and piles are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ class Card(NamedTuple):
 
 
 Cards = tuple[Card, ...]
+
+_card = lru_cache(maxsize=256)(Card)
 
 
 def in_order(cards: Iterable[Card]) -> Cards:
@@ -34,8 +36,9 @@ def card_from(message: pb.Card) -> Card:
     return Card(message.rank, message.suit, message.special)
 
 
-def cards_from(messages: Iterable[pb.Card]) -> Cards:
-    return tuple([Card(card.rank, card.suit, card.special) for card in messages])
+def cards_from(messages: Sequence[pb.Card]) -> Cards:
+    # A slice, because iterating a repeated field ends in a costly IndexError.
+    return tuple([_card(card.rank, card.suit, card.special) for card in messages[:]])
 
 
 @lru_cache(maxsize=1024)

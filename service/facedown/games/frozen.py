@@ -14,7 +14,7 @@ else:
         # dataclasses.replace goes through __init__ a field at a time, and was most of the cost of
         # a fold. The type checker still sees the original, and so still checks each field.
         copy = object.__new__(type(value))
-        copy.__dict__.update(value.__dict__, **changes)
+        object.__setattr__(copy, "__dict__", value.__dict__ | changes)
         return copy
 
 

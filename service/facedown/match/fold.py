@@ -1,6 +1,7 @@
 """The fold of events into a match. It trusts its events: it never validates or draws."""
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 from facedown.games.draw import DRAW_VERSION, Draw
@@ -14,14 +15,37 @@ from facedown.match.state import Clock, Finished, Lobby, Match, Phase, Player, P
 from facedown_api import v1 as pb
 
 _NOBODY_YET = Decision(turn=0, seats=(), kind=Kind.PLAY)
+_LONGEST_RUN = 256
+"""Events are let go of in runs, which keeps a long fold within the processor's cache."""
 
 
 def fold(events: Iterable[pb.Event], match: Match | None = None) -> Match:
-    events = iter(events)
-    match = match or evolve(None, next(events))
+    moves: list[pb.Event] = []
     for event in events:
-        match = evolve(match, event)
-    return match
+        if match and event.WhichOneof("body") == match.setup.game.name and not _timed_out(event):
+            moves.append(event)
+            if len(moves) == _LONGEST_RUN:
+                match, moves = _through(moves, match), []
+        else:
+            match = evolve(_through(moves, match) if match and moves else match, event)
+            moves.clear()
+    assert match, "a match has at least one event"
+    return _through(moves, match)
+
+
+def _through(events: list[pb.Event], match: Match) -> Match:
+    """The same as `evolve` on each of a run of the game's own events, and far quicker.
+
+    They change only the table and the clock, and a turn's clock replaces the one before it. So
+    up to the move that ended the turn before the last, it is enough to fold the table.
+    """
+    last_turn = next((event.move.turn for event in reversed(events) if event.move.turn), 0)
+    backwards = range(len(events) - 1, -1, -1)
+    skip = next((index for index in backwards if 0 < events[index].move.turn < last_turn), 0)
+    if skip and isinstance(match.phase, Playing):
+        table = reduce(match.setup.game.evolve, events[:skip], match.phase.table)
+        match = replace(match, phase=replace(match.phase, table=table))
+    return reduce(evolve, events[skip:], match)
 
 
 def evolve(match: Match | None, event: pb.Event) -> Match:
@@ -37,7 +61,7 @@ def apply(match: Match | None, event: pb.Event, version: int, at: Instant) -> Ma
     kind = event.WhichOneof("body")
     if kind == match.setup.game.name and isinstance(phase, Playing):
         phase = replace(phase, table=match.setup.game.evolve(phase.table, event))
-        if event.move.made_by == pb.MOVER_TIMEOUT:
+        if _timed_out(event):
             player = match.players[event.move.seat]
             player = replace(player, timeouts=player.timeouts + 1)
             seats = with_seat(seats, event.move.seat, player)
@@ -75,6 +99,10 @@ def check_editions(created: pb.MatchCreated) -> Game[Any]:
     ):
         return game
     raise _from_a_newer_release()
+
+
+def _timed_out(event: pb.Event) -> bool:
+    return event.move.made_by == pb.MOVER_TIMEOUT
 
 
 def _after(start: Instant, limit: Span) -> Instant | None:

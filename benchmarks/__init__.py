@@ -1,0 +1,1 @@
+"""Measures Facedown beside its peers. docs/performance.md gives the method."""

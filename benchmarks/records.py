@@ -1,0 +1,74 @@
+"""How fast events fold, and how much memory a large file of records takes to read."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import facedown
+from facedown.match import lifecycle
+from facedown.match.fold import fold
+from facedown.match.records.record import json_line, record_of
+from facedown_api import v1 as pb
+
+REPEATS = 9
+
+
+def endless_bluff(events: int) -> list[bytes]:
+    """The stored events of a match in which nobody is allowed to get near going out."""
+    match = facedown.LocalMatch(pb.MatchOptions(bluff=pb.BluffOptions()), seed=b"benchmark")
+    while (view := match.view(match.waiting_for[0])).version < events:
+        table, seat = view.bluff, view.you.seat
+        if not table.HasField("last_play"):
+            lies = [card for card in view.you.hand if card.rank != table.called_rank]
+            match.move(seat, pb.PlayRequest(cards=lies[: 1 + view.turn % 3]))
+        elif table.hand_sizes[table.last_play.seat - 1] < 6:
+            match.move(seat, pb.ChallengeRequest())
+        else:
+            match.move(seat, pb.PassRequest())
+    while match.waiting_for:
+        match.time_out()
+    return [event.SerializeToString() for event in match.record().events[:events]]
+
+
+def seconds_to_fold(stored: list[bytes]) -> float:
+    """Decoding included."""
+    started = time.process_time()
+    fold(map(pb.Event.FromString, stored))
+    return time.process_time() - started
+
+
+def folding() -> dict[str, float]:
+    long = endless_bluff(19_000)
+    short = long[:1_900]
+    pairs = [(seconds_to_fold(short), seconds_to_fold(long)) for _ in range(REPEATS)]
+    return {
+        "events_per_second": len(long) / median(ten for _, ten in pairs),
+        "cost_of_ten_times": median(ten / one for one, ten in pairs),
+    }
+
+
+def megabytes_to_verify(matches: int) -> float:
+    """The peak memory of `facedown verify` on a file of that many very short matches."""
+    options, players = pb.MatchOptions(seats=2, bluffit=pb.BluffitOptions()), [pb.Player()] * 2
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "records.jsonl"
+        with path.open("w") as file:
+            for number in range(matches):
+                seed = number.to_bytes(32, "big")
+                draft = lifecycle.create(f"m{number}", options, seed, 10**15, seated=players)
+                lifecycle.end(draft, pb.END_REASON_ABORTED)
+                file.write(json_line(record_of(draft.step().events, for_app=False)))
+        command = [sys.executable, "-m", "facedown", "verify", str(path)]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, "the records did not verify"
+        return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+if __name__ == "__main__":
+    print(folding())
+    print({matches: megabytes_to_verify(matches) for matches in (1_000, 100_000)})
