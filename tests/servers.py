@@ -17,9 +17,10 @@ class InProcess:
 
 
 class ServerProcess:
-    def __init__(self, database_url, *args, grpc_port=0):
+    def __init__(self, database_url, *args, grpc_port=0, http_port=0):
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - it lives as long as the handle
         flags = ["--database", database_url, "--grpc", f"127.0.0.1:{grpc_port}"]
+        flags += ["--http", f"127.0.0.1:{http_port}"]
         self.process = subprocess.Popen(
             [*FACEDOWN, "serve", *flags, *args], stdout=subprocess.PIPE, stderr=self._log, text=True
         )
@@ -28,6 +29,8 @@ class ServerProcess:
         for line in self.process.stdout:
             if found := re.search(r"gRPC +(\S+:(\d+))", line):
                 self.address, self.port = found[1], int(found[2])
+            elif found := re.search(r"HTTP +(\S+:(\d+))", line):
+                self.url, self.http_port = found[1], int(found[2])
                 return self
         raise AssertionError(f"the server did not start: {self.log}")
 

@@ -19,6 +19,16 @@ db = typer.Typer(
 
 
 @db.command()
+def upgrade(database: options.Database = None) -> None:
+    """Bring the schema up to date, for servers that run with --no-migrate."""
+
+    async def describe(store: Store) -> str:
+        return store.description
+
+    print(f"The schema at {on_store(database, describe)} is up to date.")
+
+
+@db.command()
 def check(database: options.Database = None) -> None:
     """Verify every stored match, finished or not. Safe while servers run."""
 

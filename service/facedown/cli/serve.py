@@ -4,51 +4,136 @@ import asyncio
 import shutil
 import signal
 import sys
-from typing import Annotated
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from facedown.cli import options
 from facedown.cli.console import run
 from facedown.host.engine import Engine
-from facedown.server.addresses import Address
+from facedown.host.faults import log
+from facedown.host.limits import Limits
+from facedown.match.instants import DAY
+from facedown.server.logs import log_to_stderr
+from facedown.server.metrics import Metrics
 from facedown.server.server import Running, serving
+from facedown.server.tls import Tls
 from facedown_store import StoreError
+
+
+class LogLevel(StrEnum):
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+def _flag(name: str, meaning: str, **more: Any) -> Any:
+    """Every flag has a variable of the same name."""
+    return typer.Option(envvar=f"FACEDOWN_{name}", help=meaning, **more)
 
 
 def serve(
     database: options.Database = None,
-    grpc: Annotated[
-        str, typer.Option(envvar="FACEDOWN_GRPC", metavar="HOST:PORT", help="Where to serve gRPC.")
-    ] = "127.0.0.1:50051",
-    require_key: Annotated[
-        bool,
-        typer.Option(
-            "--require-key", envvar="FACEDOWN_REQUIRE_KEY", help="Let only apps create matches."
-        ),
-    ] = False,
+    grpc: Annotated[str, _flag("GRPC", "Where to serve gRPC.", metavar="HOST:PORT")] = (
+        options.LOCAL_SERVER
+    ),
+    http: Annotated[
+        str, _flag("HTTP", "Where to serve HTTP, or `off`.", metavar="HOST:PORT")
+    ] = "127.0.0.1:8080",
+    tls_cert: Annotated[Path | None, _flag("TLS_CERT", "A PEM certificate chain.")] = None,
+    tls_key: Annotated[Path | None, _flag("TLS_KEY", "Its PEM private key.")] = None,
+    require_key: Annotated[bool, _flag("REQUIRE_KEY", "Let only apps create matches.")] = False,
+    rate_limits: Annotated[bool, _flag("RATE_LIMITS", "Limit what each caller may do.")] = True,
+    trusted_proxies: Annotated[
+        int, _flag("TRUSTED_PROXIES", "How many proxies add to X-Forwarded-For.", min=0)
+    ] = 0,
+    max_streams: Annotated[
+        int, _flag("MAX_STREAMS", "Open streams on this server.", min=1)
+    ] = Limits.streams,
+    max_streams_per_caller: Annotated[
+        int, _flag("MAX_STREAMS_PER_CALLER", "Open streams from one address.", min=1)
+    ] = Limits.streams_per_caller,
+    max_cached_matches: Annotated[
+        int, _flag("MAX_CACHED_MATCHES", "Unwatched matches kept in memory.", min=0)
+    ] = Limits.cached_matches,
+    retention_days: Annotated[
+        float | None,
+        _flag("RETENTION_DAYS", "Delete matches this long after they end.", show_default="never"),
+    ] = None,
+    migrate: Annotated[bool, _flag("MIGRATE", "Bring the schema up to date on start.")] = True,
+    log_level: Annotated[LogLevel, _flag("LOG_LEVEL", "The least that is logged.")] = LogLevel.INFO,
 ) -> None:
     """Host matches until interrupted."""
-    run(
-        _serve(options.database_url(database), options.address(grpc, "--grpc"), require_key),
-        StoreError,
+    grpc_address = options.address(grpc, "--grpc")
+    http_address = None if http == "off" else options.address(http, "--http")
+    if (tls_cert is None) != (tls_key is None):
+        raise typer.BadParameter("give both or neither", param_hint="--tls-cert and --tls-key")
+    if retention_days is not None and not 0 < retention_days <= 36_500:
+        raise typer.BadParameter(
+            "must be above 0, and at most 36500", param_hint="--retention-days"
+        )
+    tls = Tls(tls_cert, tls_key) if tls_cert and tls_key else None
+    limits = Limits(
+        per_caller=rate_limits,
+        streams=max_streams,
+        streams_per_caller=max_streams_per_caller,
+        cached_matches=max_cached_matches,
     )
 
+    async def serve_until_stopped() -> None:
+        url, metrics = options.database_url(database), Metrics()
+        engine = await Engine.open(
+            url, require_key=require_key, migrate=migrate, limits=limits, meter=metrics
+        )
+        metrics.follow(engine)
+        async with serving(
+            engine,
+            grpc_address,
+            http_address,
+            tls=tls,
+            trusted_proxies=trusted_proxies,
+            metrics=metrics,
+        ) as running:
+            if retention_days:
+                engine.retain(round(retention_days * DAY))
+            stop = _on_signal()
+            print(_welcome(running, secure=bool(tls)), flush=True)
+            await stop.wait()
+            log.info("stopping")
 
-async def _serve(url: str, address: Address, require_key: bool) -> None:
+    log_to_stderr(log_level)
+    _allow_many_connections()
+    run(serve_until_stopped(), StoreError)
+
+
+def _on_signal() -> asyncio.Event:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    async with serving(await Engine.open(url, require_key=require_key), address) as running:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        print(_welcome(running), flush=True)
-        await stop.wait()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    return stop
 
 
-def _welcome(running: Running) -> str:
+def _allow_many_connections() -> None:
+    """Many systems start a process with room for 1,024 sockets, and let it ask for more."""
+    if sys.platform != "win32":
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+
+
+def _welcome(running: Running, *, secure: bool) -> str:
     command = sys.argv[0] if shutil.which(sys.argv[0]) else "facedown"
-    return (
-        f"Facedown is serving.\n"
-        f"  database  {running.engine.service.store.description}\n"
-        f"  gRPC      {running.grpc}\n"
-        f"Watch a match:  {command} demo --server {running.grpc}"
-    )
+    lines = [
+        "Facedown is serving.",
+        f"  database  {running.engine.service.store.description}",
+        f"  gRPC      {running.grpc}",
+    ]
+    if running.http:
+        lines.append(f"  HTTP      {'https' if secure else 'http'}://{running.http}")
+    lines.append(f"Watch a match:  {command} demo --server {'https://' * secure}{running.grpc}")
+    return "\n".join(lines)

@@ -29,6 +29,8 @@ class Live:
         """The version that each remembered request ended at."""
         self.followers: dict[object, Follower] = {}
         self.holders = 0
+        self.commands = 0
+        """How many have the lock or wait for it."""
         self.fresh = True
 
     @property

@@ -9,8 +9,10 @@ from google.protobuf.message import Message
 
 from facedown.games.refusal import Refusal
 from facedown.host.credentials import App, Caller
-from facedown.host.faults import refusal_for, shutting_down
+from facedown.host.faults import refusal_for, shutting_down, store_unavailable
+from facedown.host.meter import Meter
 from facedown.host.operations import Operation
+from facedown.host.pulse import Pulse
 from facedown.host.service import Service
 from facedown.match.instants import SECOND
 
@@ -18,25 +20,34 @@ from facedown.match.instants import SECOND
 class Dispatcher:
     """Identifies the caller, stamps the reply, and lets no error out but a Refusal."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, pulse: Pulse, meter: Meter) -> None:
         self._service = service
+        self._pulse = pulse
+        self._meter = meter
 
     async def call(
         self, operation: Operation, request: Message, bearer: str | App, address: str = ""
     ) -> Any:
         answer = self._answer(operation, request, bearer, address)
-        if operation.changes:
+        if not operation.changes:
+            return await answer
+        try:
             return await asyncio.shield(self._service.chores.start(answer))
-        return await answer
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise shutting_down() from None  # It was the change that was cancelled, by closing.
 
     async def stream(
         self, operation: Operation, request: Message, bearer: str | App, address: str = ""
     ) -> AsyncGenerator[Any]:
         try:
-            caller = await self._admit(bearer, address)
-            async with aclosing(operation.function(self._service, caller, request)) as responses:
-                async for response in responses:
-                    yield self._stamped(response)
+            caller = await self._admit(operation, bearer, address)
+            with self._service.limiter.stream(caller):
+                responses = operation.function(self._service, caller, request)
+                async with aclosing(responses):
+                    async for response in responses:
+                        yield self._stamped(response)
         except Exception as error:
             raise self._refusal(error, operation) from None
 
@@ -44,22 +55,27 @@ class Dispatcher:
         self, operation: Operation, request: Message, bearer: str | App, address: str
     ) -> Any:
         try:
-            caller = await self._admit(bearer, address)
+            caller = await self._admit(operation, bearer, address)
             return self._stamped(await operation.function(self._service, caller, request))
         except Exception as error:
             raise self._refusal(error, operation) from None
 
-    async def _admit(self, bearer: str | App, address: str) -> Caller:
+    async def _admit(self, operation: Operation, bearer: str | App, address: str) -> Caller:
+        self._meter.called(operation.name)
         if self._service.chores.closing:
             raise shutting_down()
+        if not self._pulse.up:
+            raise store_unavailable()
         if isinstance(bearer, App):
             return Caller(bearer, address)
         return Caller(await self._service.credentials.identify(bearer), address)
 
     def _refusal(self, error: Exception, operation: Operation) -> Refusal:
         refusal = refusal_for(error, operation.name)
-        closed_under_it = self._service.chores.closing and refusal.reason == "STORE_UNAVAILABLE"
-        return shutting_down() if closed_under_it else refusal
+        if self._service.chores.closing and refusal.reason == "STORE_UNAVAILABLE":
+            refusal = shutting_down()  # The store was closed under the call.
+        self._meter.refused(operation.name, refusal.reason)
+        return refusal
 
     def _stamped(self, response: Any) -> Any:
         time = response.server_time

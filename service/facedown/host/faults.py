@@ -15,23 +15,33 @@ def refusal_for(error: Exception, doing: str) -> Refusal:
         case Refusal():
             return error
         case facedown_store.Unavailable():
-            return Refusal(
-                pb.ERROR_REASON_STORE_UNAVAILABLE,
-                "The database cannot be reached. It is safe to send the same request again.",
-            )
+            return store_unavailable()
         case facedown_store.Overloaded():
-            return Refusal(
-                pb.ERROR_REASON_OVERLOADED, "The server is too busy. Try again shortly.", 0.5
-            )
+            return overloaded("The server")
     log_fault(error, doing)
     return Refusal(pb.ERROR_REASON_INTERNAL, "Something went wrong in the server.")
 
 
 def log_fault(error: Exception, doing: str) -> None:
-    # An exception's own text may quote a card, so only its type and its place are logged.
+    log.error("internal error", extra={"doing": doing, **described(error)})
+
+
+def described(error: BaseException) -> dict[str, object]:
+    """An exception's own text may quote a card, so only its type and its place are told."""
     frames = traceback.extract_tb(error.__traceback__)
     where = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
-    log.error("internal error", extra={"doing": doing, "type": type(error).__name__, "at": where})
+    return {"type": type(error).__name__, "at": where}
+
+
+def store_unavailable() -> Refusal:
+    return Refusal(
+        pb.ERROR_REASON_STORE_UNAVAILABLE,
+        "The database cannot be reached. It is safe to send the same request again.",
+    )
+
+
+def overloaded(what: str) -> Refusal:
+    return Refusal(pb.ERROR_REASON_OVERLOADED, f"{what} is too busy. Try again shortly.", 0.5)
 
 
 def shutting_down() -> Refusal:

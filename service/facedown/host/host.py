@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from facedown.host.credentials import App, app_named, create_key
 from facedown.host.engine import Engine
+from facedown.host.limits import Limits
 from facedown.host.operations import OPERATIONS
 from facedown_api import v1 as pb
 
@@ -66,9 +67,18 @@ class Host:
         self._engine: Engine | None = None
 
     @classmethod
-    def open(cls, url: str, *, require_key: bool = False) -> Self:
-        """A host on the database at `url`. Await it, or use it in `async with`."""
-        return cls(lambda: Engine.open(url, require_key=require_key))
+    def open(
+        cls, url: str, *, require_key: bool = False, migrate: bool = True, rate_limits: bool = True
+    ) -> Self:
+        """A host on the database at `url`. Await it, or use it in `async with`.
+
+        The keywords are those of `facedown serve`. Rate limits apply only to callers who come
+        through `mount`. Opening raises StoreError if the database cannot be used.
+        """
+        limits = Limits(per_caller=rate_limits)
+        return cls(
+            lambda: Engine.open(url, require_key=require_key, migrate=migrate, limits=limits)
+        )
 
     async def close(self) -> None:
         """Lets the calls under way finish, ends every stream, and leaves nothing running."""

@@ -19,6 +19,7 @@ from facedown.host import history, labels
 from facedown.host.access import missing, not_found
 from facedown.host.cache import Cache, Live
 from facedown.host.clock import Clock
+from facedown.host.faults import overloaded
 from facedown.host.signer import Signer, is_match_id
 from facedown.match.clocks import next_due
 from facedown.match.draft import Draft
@@ -33,11 +34,14 @@ Plan = Callable[[Live], Awaitable[Draft | Step]]
 
 
 class Runner:
-    def __init__(self, store: Store, cache: Cache, clock: Clock, signer: Signer) -> None:
+    def __init__(
+        self, store: Store, cache: Cache, clock: Clock, signer: Signer, most_waiting: int
+    ) -> None:
         self._store = store
         self._cache = cache
         self._clock = clock
         self._signer = signer
+        self._most_waiting = most_waiting
         self.after_append: list[Callable[[Match, Instant | None], None]] = []
         """Told of each match that this server has appended to, and when it is next due."""
 
@@ -57,10 +61,14 @@ class Runner:
 
     async def run(self, match_id: str, plan: Plan, receipt: bytes | None = None) -> Step:
         live = self._cache.hold(match_id)
+        live.commands += 1
         try:
+            if live.commands > self._most_waiting:
+                raise overloaded("That match")
             async with live.lock:
                 return await self._run(live, plan, receipt)
         finally:
+            live.commands -= 1
             self._cache.release(live)
 
     async def current(self, match_id: str, head: int | None = None) -> Match:
@@ -145,8 +153,11 @@ class Runner:
                 live.receipts.update((row.receipt, row.version) for row in rows if row.receipt)
                 for step in steps(history.parsed(rows[1:]), known):
                     live.publish(step)
-                return len(rows) > 1
-            live.forget(not_found())
+                if not live.match.finished:
+                    return len(rows) > 1
+                # It may have been erased since it ended, which only reading it whole will show.
+            else:
+                live.forget(not_found())
         rows = await self._store.read(live.id)
         live.known = await history.folded(history.parsed(rows))
         live.receipts = {row.receipt: row.version for row in rows if row.receipt}

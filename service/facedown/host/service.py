@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from facedown.host.chores import Chores
 from facedown.host.clock import Clock
 from facedown.host.credentials import Credentials
+from facedown.host.limits import Limiter
 from facedown.host.results import Results
 from facedown.host.runner import Runner
 from facedown.host.signer import Signer
@@ -21,5 +22,6 @@ class Service:
     runner: Runner
     watchers: Watchers
     results: Results
+    limiter: Limiter
     chores: Chores
     require_key: bool

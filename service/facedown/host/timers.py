@@ -6,7 +6,6 @@ says what is due, so ringing twice or for nothing is harmless.
 """
 
 import asyncio
-from contextlib import suppress
 from functools import partial
 
 from facedown.games.refusal import Refusal
@@ -15,6 +14,7 @@ from facedown.host.cache import Live
 from facedown.host.chores import Chores
 from facedown.host.clock import Alarm, Clock
 from facedown.host.faults import refusal_for
+from facedown.host.meter import Meter
 from facedown.host.runner import Runner
 from facedown.host.seated_bots import bot_in
 from facedown.match import lifecycle, moves
@@ -27,19 +27,25 @@ from facedown_api import v1 as pb
 from facedown_store import Store
 
 SWEEP_SECONDS = 0.5
-_HEAD_START = SECOND // 4
+_HEAD_START = SECOND // 25
 """The sweep leaves a due time this long to the server that has an alarm for it."""
+_HORIZON = 60 * MINUTE
+"""Later due times are left to the sweep: an alarm would outlive a match that ends elsewhere."""
 _AT_ONCE = 200
 
 
 class Timers:
-    def __init__(self, store: Store, runner: Runner, clock: Clock, chores: Chores) -> None:
+    def __init__(
+        self, store: Store, runner: Runner, clock: Clock, chores: Chores, meter: Meter
+    ) -> None:
         self._store = store
         self._runner = runner
         self._clock = clock
         self._chores = chores
+        self._meter = meter
         self._due: dict[str, Instant] = {}
         self._alarms: dict[str, tuple[Instant, Alarm]] = {}
+        self._early_sweep: Alarm | None = None
         self._firing: set[str] = set()
         self._broken: dict[str, Instant] = {}
         """Matches that this server failed to move on, and when to try each again."""
@@ -48,26 +54,47 @@ class Timers:
         return len(self._alarms)
 
     async def start(self) -> None:
-        await self._end_those_that_ask_for_it()
-        for match_id, due_at in await self._store.due(self._clock.now() + MINUTE, _AT_ONCE):
-            self._set(match_id, due_at)
+        """Ends the matches that asked not to outlive a restart, and takes up the others."""
+        ending = [
+            self._chores.start(self._end_for_restart(match_id))
+            async for match_id in labels.all_with(self._store, labels.ENDS_ON_RESTART)
+        ]
+        if ending:
+            await asyncio.wait(ending, timeout=5)
+        await self.sweep()
 
     def stop(self) -> None:
+        self._sweep_at(None)
         for match_id in list(self._alarms):
             self._set(match_id, None)
 
     def note(self, match: Match, due_at: Instant | None) -> None:
-        self._set(match.id, due_at)
+        near = due_at is not None and due_at - match.updated_at <= _HORIZON
+        self._set(match.id, due_at if near else None)
 
     async def sweep(self) -> None:
-        while True:
-            now = self._clock.now()
-            self._broken = {id: until for id, until in self._broken.items() if until > now}
-            overdue = await self._store.due(now - _HEAD_START, _AT_ONCE + len(self._broken))
-            ids = [id for id, _ in overdue if id not in self._firing and id not in self._broken]
-            await asyncio.gather(*(asyncio.shield(self._begin(id)) for id in ids))
-            if len(ids) < _AT_ONCE:
+        """Fires what is overdue, and comes back early for what will be before the next sweep."""
+        now = self._clock.now()
+        self._broken = {id: until for id, until in self._broken.items() if until > now}
+        most = _AT_ONCE + len(self._broken) + len(self._firing)
+        found = await self._store.due(now + int(2 * SWEEP_SECONDS * SECOND), most)
+        for match_id, due_at in found:
+            if match_id in self._firing or match_id in self._broken:
+                continue
+            if self._due.get(match_id, 0) >= due_at:
+                continue  # We have an alarm for it, or have moved it on since the store was read.
+            if due_at + _HEAD_START > now or len(self._firing) >= _AT_ONCE:
+                self._sweep_at(max(due_at, now) + _HEAD_START)
                 return
+            self._begin(match_id)
+        if len(found) == most and found[-1][1] < now:
+            self._sweep_at(now + _HEAD_START)
+
+    def _sweep_at(self, when: Instant | None) -> None:
+        if self._early_sweep:
+            self._early_sweep.cancel()
+        sweep = partial(self._chores.soon, "sweeping due times", self.sweep)
+        self._early_sweep = None if when is None else self._clock.call_at(when, sweep)
 
     def _set(self, match_id: str, due_at: Instant | None) -> None:
         # Most moves only put the due time off. The earlier alarm is then left to ring and set
@@ -90,16 +117,15 @@ class Timers:
         elif not self._chores.closing:
             self._begin(match_id)
 
-    def _begin(self, match_id: str) -> asyncio.Task[None]:
+    def _begin(self, match_id: str) -> None:
         self._firing.add(match_id)
-        return self._chores.start(self._fire(match_id))
+        self._chores.start(self._fire(match_id))
 
     async def _fire(self, match_id: str) -> None:
         try:
             await self._runner.run(match_id, self._plan)
         except Exception as error:
-            reason = refusal_for(error, "firing a timer").reason
-            if reason not in ("STORE_UNAVAILABLE", "OVERLOADED"):
+            if not _will_pass(refusal_for(error, "firing a timer")):
                 self._broken[match_id] = self._clock.now() + MINUTE
         finally:
             self._firing.discard(match_id)
@@ -110,6 +136,7 @@ class Timers:
         if due is None or due.at > self._clock.now():
             return Step([], match)
         draft = self._runner.draft(live)
+        self._meter.fired((draft.now - due.at) / SECOND)
         if draft.events:
             return draft  # The deadline was missed in an outage, and has just been put off.
         if due.what is Happening.BOT_MOVE:
@@ -118,12 +145,21 @@ class Timers:
             moves.happen(draft, due)
         return draft
 
-    async def _end_those_that_ask_for_it(self) -> None:
+    async def _end_for_restart(self, match_id: str) -> None:
         async def plan(live: Live) -> Draft:
             draft = Draft(live.match, self._clock.now())
             lifecycle.end(draft, pb.END_REASON_SERVER_RESTART)
             return draft
 
-        async for match_id in labels.all_with(self._store, labels.ENDS_ON_RESTART):
-            with suppress(Refusal):  # It ended meanwhile, which is as good.
+        while not self._chores.closing:
+            try:
                 await self._runner.run(match_id, plan)
+            except Exception as error:
+                if _will_pass(refusal_for(error, "ending a match on restart")):
+                    await asyncio.sleep(SWEEP_SECONDS)
+                    continue
+            return
+
+
+def _will_pass(refusal: Refusal) -> bool:
+    return refusal.reason in ("STORE_UNAVAILABLE", "OVERLOADED")

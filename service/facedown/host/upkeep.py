@@ -8,6 +8,7 @@ from facedown.host import history, labels
 from facedown.host.signer import Signer
 from facedown.match.clocks import next_due
 from facedown.match.fold import fold
+from facedown.match.instants import Span
 from facedown.match.records.record import RecordError
 from facedown.match.records.verifying import steps_redone
 from facedown_api import v1 as pb
@@ -54,3 +55,11 @@ async def _verified_events(store: Store, match_id: str) -> list[pb.Event]:
     if len(events) < head and match_id in await store.heads([match_id]):
         raise RecordError(f"Its events stop at {len(events)} of {head}.", len(events) + 1)
     return events
+
+
+async def delete_older_than(store: Store, span: Span) -> None:
+    """Deletes the matches that finished longer ago than that."""
+    cutoff = await store.now() - span
+    while match_ids := await store.closed_before(cutoff, limit=100):
+        for match_id in match_ids:
+            await store.delete(match_id)

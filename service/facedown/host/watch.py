@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from copy import copy
 
 from facedown.games.refusal import Refusal
 from facedown.host import access
@@ -46,7 +47,7 @@ class Watch:
 
     def check(self) -> None:
         if self._failure:
-            raise self._failure
+            raise copy(self._failure)  # Many watches may share one, and each raise adds to it.
 
     async def next(self) -> Step | None:
         """The next step, or None for a heartbeat."""

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
+from facedown.games.refusal import Refusal
 from facedown.host.cache import Cache, Live
 from facedown.host.chores import Chores
 from facedown.host.clock import Clock
@@ -31,7 +32,6 @@ class Watchers:
         self._room = room
         self._watches: dict[str, set[Watch]] = {}
         self._stale: set[str] = set()
-        self._ended = False
 
     def __iter__(self) -> Iterator[Watch]:
         return (watch for watches in self._watches.values() for watch in watches)
@@ -44,7 +44,7 @@ class Watchers:
         watch = None
         try:
             await self._runner.confirm(live)
-            if self._ended:
+            if self._chores.closing:
                 raise shutting_down()
             watch = Watch(caller, live, self._room)
             watches = self._watches.setdefault(match_id, watches)
@@ -94,10 +94,9 @@ class Watchers:
             elif now - watch.quiet_since >= HEARTBEAT:
                 watch.beat()
 
-    def end_all(self) -> None:
-        self._ended = True
+    def end_all(self, why: Refusal) -> None:
         for watch in self:
-            watch.fail(shutting_down())
+            watch.fail(why)
 
     def _lives(self) -> list[Live]:
         return [next(iter(watches)).live for watches in self._watches.values() if watches]

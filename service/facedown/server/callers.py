@@ -1,7 +1,36 @@
-"""Reads who is calling from a call's headers."""
+"""Reads who is calling from a call's headers and its connection."""
+
+import ipaddress
+from functools import lru_cache
+from urllib.parse import unquote
 
 
 def bearer_in(authorization: str) -> str:
     """A header without the scheme is taken whole, so that it is refused rather than ignored."""
     scheme, _, credential = authorization.strip().partition(" ")
     return credential.strip() if scheme.lower() == "bearer" else authorization
+
+
+def address_of(peer: str, forwarded_for: str, trusted_proxies: int) -> str:
+    """The caller, as limits know it.
+
+    Each proxy adds whom it heard from to the right of X-Forwarded-For. Whatever stands to the left
+    of our own proxies' entries, the caller may have made up.
+    """
+    hops = forwarded_for.split(",") if trusted_proxies and forwarded_for else []
+    return _network(hops[-trusted_proxies:][0].strip()[:64] if hops else peer)
+
+
+@lru_cache(maxsize=16_384)
+def _network(peer: str) -> str:
+    """An IPv4 address, or the /64 of an IPv6 one, since one subscriber holds all of those."""
+    bare = unquote(peer).removeprefix("ipv4:").removeprefix("ipv6:")
+    for host in (bare, bare.rpartition(":")[0]):
+        try:
+            address = ipaddress.ip_address(host.strip("[]").partition("%")[0])
+        except ValueError:
+            continue
+        if isinstance(address, ipaddress.IPv4Address):
+            return str(address)
+        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
+    return "unknown"

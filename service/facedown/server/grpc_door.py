@@ -8,33 +8,39 @@ from grpc_status import rpc_status
 
 from facedown.games.refusal import Refusal
 from facedown.host.dispatch import Dispatcher
+from facedown.host.engine import Engine
 from facedown.host.host import Host, engine_of
 from facedown.host.operations import MATCH_SERVICE, OPERATIONS, Operation
-from facedown.server.callers import bearer_in
+from facedown.server.callers import address_of, bearer_in
 from facedown.server.statuses import parse, status_of
 
 Context = Any  # grpc.aio's context is a Cython class, which its stubs describe only in part.
 
 
-def mount(host: Host, server: grpc.aio.Server) -> None:
+def mount(host: Host, server: grpc.aio.Server, *, trusted_proxies: int = 0) -> None:
     """Adds MatchService to your own server, before it starts.
 
     Close the host before you stop the server: that ends the streams which it would wait for.
     """
-    add_match_service(engine_of(host).dispatcher, server)
+    add_match_service(engine_of(host), server, trusted_proxies)
 
 
-def add_match_service(dispatcher: Dispatcher, server: grpc.aio.Server) -> None:
-    handlers = {name: _handler(dispatcher, operation) for name, operation in OPERATIONS.items()}
+def add_match_service(engine: Engine, server: grpc.aio.Server, trusted_proxies: int) -> None:
+    handlers = {
+        name: _handler(engine.dispatcher, operation, trusted_proxies)
+        for name, operation in OPERATIONS.items()
+    }
     generic = grpc.method_handlers_generic_handler(MATCH_SERVICE.full_name, handlers)
     server.add_generic_rpc_handlers([generic])
 
 
-def _handler(dispatcher: Dispatcher, operation: Operation) -> "grpc.RpcMethodHandler[Any, Any]":
+def _handler(
+    dispatcher: Dispatcher, operation: Operation, proxies: int
+) -> "grpc.RpcMethodHandler[Any, Any]":
     async def unary(data: bytes, context: Context) -> Any:
         try:
             request = parse(operation.request_type, data)
-            response = await dispatcher.call(operation, request, *_caller(context))
+            response = await dispatcher.call(operation, request, *_caller(context, proxies))
         except Refusal as refusal:
             _refuse(context, refusal)
             return b""
@@ -43,7 +49,7 @@ def _handler(dispatcher: Dispatcher, operation: Operation) -> "grpc.RpcMethodHan
     async def stream(data: bytes, context: Context) -> None:
         try:
             request = parse(operation.request_type, data)
-            responses = dispatcher.stream(operation, request, *_caller(context))
+            responses = dispatcher.stream(operation, request, *_caller(context, proxies))
             async with aclosing(responses):
                 async for response in responses:
                     await context.write(response.SerializeToString())
@@ -55,9 +61,14 @@ def _handler(dispatcher: Dispatcher, operation: Operation) -> "grpc.RpcMethodHan
     return grpc.unary_unary_rpc_method_handler(unary)
 
 
-def _caller(context: Context) -> tuple[str, str]:
-    headers = dict(context.invocation_metadata())
-    return bearer_in(headers.get("authorization", "")), context.peer()
+def _caller(context: Context, proxies: int) -> tuple[str, str]:
+    authorization, forwarded = "", []
+    for name, value in context.invocation_metadata():
+        if name == "authorization":
+            authorization = value
+        elif name == "x-forwarded-for":
+            forwarded.append(value)
+    return bearer_in(authorization), address_of(context.peer(), ",".join(forwarded), proxies)
 
 
 def _refuse(context: Context, refusal: Refusal) -> None:

@@ -9,6 +9,9 @@ from facedown.match.instants import SECOND, duration
 from facedown_api import v1 as pb
 
 DOMAIN = "facedown"
+LARGEST_REQUEST = 64 * 2**10
+LARGEST_MESSAGE = 2**20
+"""What a door will read at all, which leaves room for a batch of requests."""
 
 _REASONS = {
     code_pb2.INVALID_ARGUMENT: """
@@ -27,7 +30,7 @@ _REASONS = {
         CREDENTIAL_REQUIRED INVALID_TOKEN TOKEN_REVOKED INVALID_KEY KEY_REVOKED""",
     code_pb2.PERMISSION_DENIED: """
         WRONG_MATCH SEAT_TOKEN_REQUIRED HOST_REQUIRED APP_REQUIRED JOIN_CODE_REQUIRED""",
-    code_pb2.RESOURCE_EXHAUSTED: "RATE_LIMITED TOO_MANY_STREAMS OVERLOADED",
+    code_pb2.RESOURCE_EXHAUSTED: "RATE_LIMITED TOO_MANY_STREAMS OVERLOADED REQUEST_TOO_LARGE",
     code_pb2.UNAVAILABLE: "STORE_UNAVAILABLE SHUTTING_DOWN READER_TOO_SLOW",
     code_pb2.INTERNAL: "INTERNAL",
 }
@@ -54,6 +57,7 @@ def _packed(detail: Message) -> Any:
 
 def parse(request_type: type[Message], data: bytes | None) -> Message:
     """Doors parse for themselves: left to gRPC, bad bytes would come back as UNKNOWN."""
+    check_size(len(data or b""))
     try:
         return request_type.FromString(data or b"")
     except (DecodeError, UnicodeDecodeError):
@@ -61,3 +65,11 @@ def parse(request_type: type[Message], data: bytes | None) -> Message:
             pb.ERROR_REASON_MALFORMED_REQUEST,
             f"The message is not a valid {request_type.DESCRIPTOR.full_name}.",
         ) from None
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST_REQUEST:
+        raise Refusal(
+            pb.ERROR_REASON_REQUEST_TOO_LARGE,
+            f"A request may have at most {LARGEST_REQUEST} bytes, and this one has {size}.",
+        )

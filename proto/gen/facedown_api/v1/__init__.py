@@ -92,6 +92,7 @@ from facedown_api.v1.errors_pb2 import ERROR_REASON_RATE_LIMITED as ERROR_REASON
 from facedown_api.v1.errors_pb2 import ERROR_REASON_READER_TOO_SLOW as ERROR_REASON_READER_TOO_SLOW
 from facedown_api.v1.errors_pb2 import ERROR_REASON_REMATCH_NOT_OFFERED as ERROR_REASON_REMATCH_NOT_OFFERED
 from facedown_api.v1.errors_pb2 import ERROR_REASON_REQUEST_ID_REUSED as ERROR_REASON_REQUEST_ID_REUSED
+from facedown_api.v1.errors_pb2 import ERROR_REASON_REQUEST_TOO_LARGE as ERROR_REASON_REQUEST_TOO_LARGE
 from facedown_api.v1.errors_pb2 import ERROR_REASON_SEAT_EMPTY as ERROR_REASON_SEAT_EMPTY
 from facedown_api.v1.errors_pb2 import ERROR_REASON_SEAT_IS_BOT as ERROR_REASON_SEAT_IS_BOT
 from facedown_api.v1.errors_pb2 import ERROR_REASON_SEAT_TOKEN_REQUIRED as ERROR_REASON_SEAT_TOKEN_REQUIRED

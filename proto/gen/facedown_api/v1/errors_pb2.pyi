@@ -132,13 +132,15 @@ class _ErrorReasonEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._En
     """RESOURCE_EXHAUSTED. The caller or the server has too many open streams or tags. Close some."""
     ERROR_REASON_OVERLOADED: _ErrorReason.ValueType  # 53
     """RESOURCE_EXHAUSTED. The server has too much work waiting. Wait as advised."""
-    ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 54
+    ERROR_REASON_REQUEST_TOO_LARGE: _ErrorReason.ValueType  # 54
+    """RESOURCE_EXHAUSTED. The request is over 64 KiB. Waiting will not help."""
+    ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 55
     """UNAVAILABLE. The database cannot be reached. The change may have been stored; a retry is safe."""
-    ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 55
+    ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 56
     """UNAVAILABLE. The server is stopping. Retry or resume, on any server."""
-    ERROR_REASON_READER_TOO_SLOW: _ErrorReason.ValueType  # 56
+    ERROR_REASON_READER_TOO_SLOW: _ErrorReason.ValueType  # 57
     """UNAVAILABLE. The stream fell too far behind. Resume from the last version that you saw."""
-    ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 57
+    ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 58
     """INTERNAL. A fault in the server, which has logged it."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
@@ -257,12 +259,14 @@ ERROR_REASON_TOO_MANY_STREAMS: ErrorReason.ValueType  # 52
 """RESOURCE_EXHAUSTED. The caller or the server has too many open streams or tags. Close some."""
 ERROR_REASON_OVERLOADED: ErrorReason.ValueType  # 53
 """RESOURCE_EXHAUSTED. The server has too much work waiting. Wait as advised."""
-ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 54
+ERROR_REASON_REQUEST_TOO_LARGE: ErrorReason.ValueType  # 54
+"""RESOURCE_EXHAUSTED. The request is over 64 KiB. Waiting will not help."""
+ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 55
 """UNAVAILABLE. The database cannot be reached. The change may have been stored; a retry is safe."""
-ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 55
+ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 56
 """UNAVAILABLE. The server is stopping. Retry or resume, on any server."""
-ERROR_REASON_READER_TOO_SLOW: ErrorReason.ValueType  # 56
+ERROR_REASON_READER_TOO_SLOW: ErrorReason.ValueType  # 57
 """UNAVAILABLE. The stream fell too far behind. Resume from the last version that you saw."""
-ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 57
+ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 58
 """INTERNAL. A fault in the server, which has logged it."""
 global___ErrorReason = ErrorReason

@@ -13,7 +13,10 @@ async def match_meant(
 ) -> str:
     match_id = request.match_id
     if request.join_code:
+        # Paid for beforehand, or a burst of guesses would all be under way before any counted.
+        service.limiter.spend(service.limiter.limits.guessing, caller)
         match_id = await _match_with(service, request.join_code, match_id)
+        service.limiter.refund(service.limiter.limits.guessing, caller)
     access.require_own_match(caller.credential, match_id)
     return match_id
 

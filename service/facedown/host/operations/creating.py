@@ -21,6 +21,7 @@ LONGEST_FIXED_SEED = 64
 async def create_match(
     service: Service, caller: Caller, request: pb.CreateMatchRequest
 ) -> pb.CreateMatchResponse:
+    service.limiter.spend(service.limiter.limits.creating, caller)
     _check(service, caller, request)
     receipt = receipts.receipt_for(service, caller, request)
     origin = ("request", caller.app, receipts.request_id_of(request)) if receipt else ()

@@ -1,5 +1,7 @@
 """ListMatches and ListResults."""
 
+from contextlib import nullcontext
+
 from facedown.games.refusal import Refusal
 from facedown.games.registry import game_named
 from facedown.host import access, labels
@@ -79,7 +81,8 @@ async def list_results(
     after = await _position_of(service, app, request.cursor) if request.cursor else 0
 
     response = pb.ListResultsResponse(next_cursor=request.cursor)
-    entries = await service.results.read(app, after, size, wait)
+    with service.limiter.stream(caller) if wait else nullcontext():
+        entries = await service.results.read(app, after, size, wait)
     if wait:
         await service.credentials.require_unrevoked(caller.credential)
     if len(entries) == size:

@@ -25,6 +25,7 @@ async def join_match(
         _admit(caller, request, draft.match)
         lifecycle.join(draft, request.player, request.entropy)
 
+    service.limiter.spend(service.limiter.limits.joining, caller)
     match_id = await match_meant(service, caller, request)
     receipt = receipts.receipt_for(service, caller, request)
     step = await receipts.once(service, match_id, receipt, decide)
@@ -124,6 +125,7 @@ async def rematch(
     service: Service, caller: Caller, request: pb.RematchRequest
 ) -> pb.RematchResponse:
     token = access.require_seat_token(caller, request.match_id)
+    service.limiter.spend(service.limiter.limits.creating, caller)
     old = await service.runner.current(token.match_id)
     access.require_good(token, old)
     if old.setup.app or service.require_key:

@@ -1,0 +1,111 @@
+"""How much a server takes on. docs/operations.md states these figures."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from facedown.games.refusal import Refusal
+from facedown.host.clock import Clock
+from facedown.host.credentials import Caller
+from facedown.match.instants import SECOND, Instant
+from facedown_api import v1 as pb
+
+APP_ALLOWANCE = 100
+"""An app speaks for all its users, so it gets this many times a stranger's share."""
+_MOST_CALLERS_REMEMBERED = 100_000
+
+
+class Rate(NamedTuple):
+    doing: str
+    burst: int
+    per_second: float
+
+
+@dataclass(frozen=True)
+class Limits:
+    per_caller: bool = True
+    """Whether the rates and `streams_per_caller` apply."""
+    creating: Rate = Rate("creating matches", burst=300, per_second=5)  # noqa: RUF009 - frozen
+    joining: Rate = Rate("joining matches", burst=300, per_second=5)  # noqa: RUF009
+    guessing: Rate = Rate("trying join codes", burst=100, per_second=1)  # noqa: RUF009
+    streams_per_caller: int = 1_000
+    streams: int = 20_000
+    waiting_appends: int = 10_000
+    waiting_per_match: int = 500
+    watch_buffer: int = 256
+    cached_matches: int = 10_000
+
+
+class Limiter:
+    """Each server counts for itself. A caller is an app, or else an address."""
+
+    def __init__(self, limits: Limits, clock: Clock) -> None:
+        self.limits = limits
+        self.streams = 0
+        self._clock = clock
+        self._streams_of: Counter[str] = Counter()
+        self._paid_until: OrderedDict[tuple[Rate, str], Instant] = OrderedDict()
+        """When each bucket will be full again. One that is full needs no entry."""
+
+    def spend(self, rate: Rate, caller: Caller) -> None:
+        if not (name := self._name(caller)):
+            return
+        now, cost = self._clock.now(), _cost(rate, caller)
+        paid_until = max(self._paid_until.get((rate, name), now), now) + cost
+        wait = (paid_until - now - rate.burst * SECOND / rate.per_second) / SECOND
+        if wait > 0:
+            raise Refusal(
+                pb.ERROR_REASON_RATE_LIMITED,
+                f"You are {rate.doing} too fast. Try again in {wait:.1f} s.",
+                retry_after=wait,
+            )
+        self._paid_until[rate, name] = paid_until
+        self._paid_until.move_to_end((rate, name))
+        while (
+            next(iter(self._paid_until.values())) < now
+            or len(self._paid_until) > _MOST_CALLERS_REMEMBERED
+        ):
+            self._paid_until.popitem(last=False)
+
+    def refund(self, rate: Rate, caller: Caller) -> None:
+        if (rate, name := self._name(caller)) in self._paid_until:
+            self._paid_until[rate, name] -= _cost(rate, caller)
+
+    @contextmanager
+    def stream(self, caller: Caller) -> Iterator[None]:
+        name = self._name(caller)
+        most = self.limits.streams_per_caller * _allowance(caller)
+        if self.streams >= self.limits.streams:
+            raise too_many_streams(f"This server has its limit of {self.limits.streams} streams")
+        if name and self._streams_of[name] >= most:
+            raise too_many_streams(f"You have your limit of {most} streams")
+        self.streams += 1
+        self._streams_of[name] += 1
+        try:
+            yield
+        finally:
+            self.streams -= 1
+            self._streams_of[name] -= 1
+            if not self._streams_of[name]:
+                del self._streams_of[name]
+
+    def _name(self, caller: Caller) -> str:
+        """Empty for a caller that is not limited, such as the process that embeds the host."""
+        if not (self.limits.per_caller and caller.address):
+            return ""
+        return f"app {caller.app}" if caller.app else caller.address
+
+
+def too_many_streams(who_has_what: str) -> Refusal:
+    message = f"{who_has_what} open. Close some, or try again shortly."
+    return Refusal(pb.ERROR_REASON_TOO_MANY_STREAMS, message, retry_after=1)
+
+
+def _allowance(caller: Caller) -> int:
+    return APP_ALLOWANCE if caller.app else 1
+
+
+def _cost(rate: Rate, caller: Caller) -> int:
+    return round(SECOND / rate.per_second / _allowance(caller))
