@@ -8,6 +8,13 @@ import tempfile
 FACEDOWN = [sys.executable, "-m", "facedown"]
 
 
+def failure_of(*args):
+    done = subprocess.run([*FACEDOWN, "serve", *args], capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    return line
+
+
 class InProcess:
     def __init__(self, running):
         self.running = running

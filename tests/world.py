@@ -76,17 +76,25 @@ class World:
         return (await create_key(self.store, app))[1]
 
     async def advance(self, seconds):
-        """Time passes with the servers there: each alarm rings at its time, and its work is done."""
+        """Time passes with the servers there: each alarm rings in turn, and its work is done."""
         clock = self.clock
         end = clock.time + round(seconds * SECOND)
-        while (
-            alarm := min(clock.alarms, key=lambda a: a.when, default=None)
-        ) and alarm.when <= end:
-            clock.time = max(clock.time, alarm.when)
+        await self._ring_until(end)
+        # A distant due time has no alarm, and is found by the sweep just afterwards.
+        if seconds > 3600 and (due := await self.store.due(end, 1)):
+            clock.time = due[0][1] + SECOND // 10
+            await self.sweep()
+            await self._ring_until(end)
+        clock.time = max(clock.time, end)
+
+    async def _ring_until(self, end):
+        await self._at_rest()
+        while due := [alarm for alarm in self.clock.alarms if alarm.when <= end]:
+            alarm = min(due, key=lambda alarm: alarm.when)
+            self.clock.time = max(self.clock.time, alarm.when)
             alarm.cancel()
             alarm.ring()
             await self._at_rest()
-        clock.time = end
 
     async def sweep(self):
         await self.nodes[-1].engine.timers.sweep()

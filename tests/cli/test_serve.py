@@ -1,18 +1,10 @@
 import socket
-import subprocess
 
 import pytest
 
 from facedown_api import v1 as pb
-from tests.servers import FACEDOWN
+from tests.servers import failure_of
 from tests.wire import Wire
-
-
-def failure_of(*args):
-    done = subprocess.run([*FACEDOWN, "serve", *args], capture_output=True, text=True, timeout=60)
-    assert done.returncode == 1
-    [line] = done.stderr.splitlines()
-    return line
 
 
 async def test_a_match_survives_kill_9_and_is_played_to_its_end(serve, database_url):

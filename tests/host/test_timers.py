@@ -1,5 +1,6 @@
 import asyncio
 
+import psycopg
 import pytest
 
 from facedown.match import lifecycle
@@ -195,13 +196,14 @@ async def test_tables_that_are_walked_away_from_expire_and_leave_nothing_in_memo
     await world.advance(30 * MINUTE - 1)
     await lobby.join()
     await idle.move()
-    assert len(engine.cache) == len(engine.timers) == 2
+    assert (len(engine.cache), len(engine.timers)) == (2, 1)
 
     await world.advance(1)
     assert await end_reason(lobby) == pb.END_REASON_EXPIRED
     await world.advance(30 * DAY - 2)
     assert (await idle.view()).status == pb.MATCH_STATUS_PLAYING
-    await world.advance(1)
+    await world.advance(1.1)
+    await world.sweep()
     assert await end_reason(idle) == pb.END_REASON_EXPIRED
     assert len(engine.cache) == len(engine.timers) == len(world.clock.alarms) == 0
     assert await world.store.due(2**62, 10) == []
@@ -302,3 +304,34 @@ async def test_absent_seats_get_a_fresh_clock_whoever_plays_first_after_an_outag
     assert [e.WhichOneof("body") for e in await events(table)] == ["clock_restarted", "bluffit"]
     await world.advance(1)
     assert (await table.view()).turn == 2
+
+
+async def test_a_time_out_is_on_time_when_the_server_that_set_it_is_gone(world):
+    table = await world.wire.create(play_time=100)
+    survivor = await world.start()
+    await world.nodes[0].stop()
+    table.wire = survivor.wire
+    deadline = (await table.view()).turn_deadline.ToMicroseconds()
+
+    await world.advance(99.5)
+    await world.sweep()
+    await world.advance(0.6)
+
+    view = await table.view()
+    assert view.turn == 2
+    assert 0 <= view.turn_start_time.ToMicroseconds() - deadline <= 100_000
+
+
+async def test_a_match_that_cannot_be_read_holds_up_neither_start_up_nor_other_clocks(world):
+    broken = await world.wire.create(play_time=1, **ENDS_ON_RESTART)
+    sound = await world.wire.create(play_time=1)
+    await world.nodes[0].stop()
+    with psycopg.connect(world.url) as connection:
+        query = "UPDATE facedown_events SET data = %s WHERE stream_id = %s"
+        connection.execute(query, [b"\xff", broken.id])
+
+    world.clock.jump(1.5)
+    sound.wire = (await world.start()).wire
+    await world.advance(0)
+
+    assert (await sound.view()).turn == 2

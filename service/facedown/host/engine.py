@@ -101,10 +101,10 @@ class Engine:
         every(5, "setting the clock", partial(service.clock.set_by, service.store))
         every(300, "trimming the cache", self.cache.drop_unused)
 
-    def retain(self, span: Span) -> None:
+    def retain(self, span: Span, every: float = 5) -> None:
         """From now on, deletes each finished match once it is that old."""
         delete = partial(delete_older_than, self.service.store, span)
-        self.service.chores.every(5, "deleting old matches", delete)
+        self.service.chores.every(every, "deleting old matches", delete)
 
     async def drain(self) -> None:
         """Refuses new calls, lets those under way finish, and then ends every stream."""

@@ -1,0 +1,50 @@
+"""The servers under test, each in a process of its own."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import psutil
+
+
+class Server(NamedTuple):
+    address: str
+    pid: int
+
+
+@contextmanager
+def facedown_server(database_url: str) -> Iterator[Server]:
+    flags = ["--database", database_url, "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+    with started([sys.executable, "-m", "facedown", "serve", *flags, "--no-rate-limits"]) as server:
+        yield server
+
+
+@contextmanager
+def started(command: list[str]) -> Iterator[Server]:
+    """Runs a server that prints "gRPC HOST:PORT" or "serving HOST:PORT" once it is ready."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            for line in process.stdout or ():
+                if ready := re.search(r"(?:gRPC|serving) +(\S+:\d+)", line):
+                    yield Server(ready[1], process.pid)
+                    return
+            raise RuntimeError(f"{command[:4]} did not start")
+        finally:
+            process.kill()
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and its children, living or not, since Postgres is a family of processes."""
+    process = psutil.Process(pid)
+    seconds = sum(process.cpu_times()[:4])
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:2])
+    return float(seconds)
+
+
+def megabytes(pid: int) -> float:
+    return float(psutil.Process(pid).memory_info().rss / 1e6)

@@ -1,0 +1,58 @@
+import asyncio
+
+import psycopg
+import pytest
+
+import facedown
+from facedown.host.limits import Limits
+from facedown_api import v1 as pb
+from tests.wire import options, refusal, some_move, until
+
+
+def lock(connection, match_id):
+    connection.execute("SELECT FROM facedown_streams WHERE id = %s FOR UPDATE", [match_id])
+
+
+async def test_a_server_that_cached_a_match_does_not_serve_a_name_erased_elsewhere(world):
+    key, first, second = await world.key(), world.wire, (await world.start()).wire
+    table = await first.create(players=[pb.Player(name="Alice", external_id="u1")], key=key)
+    await second(pb.EndMatchRequest(match_id=table.id), key)
+    await second(pb.ErasePlayerRequest(external_id="u1"), key)
+
+    assert (await first.view(table.id, key)).seats[0].player == pb.Player()
+
+
+async def test_closing_refuses_a_change_that_is_stuck_and_does_not_cancel_its_caller(postgres_url):
+    host = await facedown.Host.open(postgres_url)
+    created = await host.create_match(pb.CreateMatchRequest(options=options()))
+    end = pb.EndMatchRequest(match_id=created.view.match_id)
+    with psycopg.connect(postgres_url) as connection:
+        lock(connection, end.match_id)
+        ending = asyncio.create_task(host.end_match(end, token=created.host_token))
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
+        await host.close()
+
+    with pytest.raises(facedown.Refusal) as refused:
+        await ending
+    assert refused.value.reason == "SHUTTING_DOWN"
+
+
+async def test_a_flooded_match_refuses_at_once_while_other_tables_play_on(world):
+    node = await world.start(limits=Limits(waiting_per_match=3))
+    flooded, other = await node.wire.create(), await node.wire.create()
+    view = await flooded.mover()
+    live = node.engine.cache.hold(flooded.id)
+
+    def send():
+        return flooded.send(view.you.seat, some_move(view))
+
+    async with live.lock:
+        waiting = [asyncio.create_task(send()) for _ in range(3)]
+        await until(lambda: live.commands == 3)
+        refused = await refusal(send())
+        await other.move()
+
+    assert (refused.code, refused.reason) == ("RESOURCE_EXHAUSTED", "OVERLOADED")
+    assert refused.retry_after == 0.5
+    assert {update.view.turn for update in await asyncio.gather(*waiting)} == {2}

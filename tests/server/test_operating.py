@@ -1,0 +1,117 @@
+import base64
+import json
+import ssl
+import subprocess
+import urllib.request
+
+import psycopg
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from facedown.match.instants import SECOND
+from facedown.server.addresses import Address
+from facedown_api import v1 as pb
+from facedown_client import AsyncClient, UnavailableError
+from tests.servers import failure_of
+from tests.wire import Wire, reason, until
+
+
+def get(url, context=None):
+    handlers = [urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)]
+    with urllib.request.build_opener(*handlers).open(url) as response:
+        return response.read().decode()
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -days 1".split()  # noqa: SIM905
+    extension = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(
+        [*command, *extension, "-out", cert, "-keyout", key], check=True, capture_output=True
+    )
+    return cert, key
+
+
+async def test_metrics_count_the_work_and_logs_hold_no_secret(serve, postgres_url):
+    server = serve(postgres_url)
+    async with Wire(server.address) as wire:
+        table = await wire.create(respond_time=0.1)
+        stream = table.watch()
+        await stream.read()
+        await table.move()
+        while (await stream.read()).update.view.turn < 3:
+            pass
+        assert await reason(table.send(1, pb.PassRequest(match_id=table.id))) == "TURN_REQUIRED"
+        text = get(f"{server.url}/metrics")
+
+        with psycopg.connect(postgres_url) as connection:
+            [(data,)] = connection.execute("SELECT data FROM facedown_events WHERE version = 1")
+            connection.execute("UPDATE facedown_events SET data = data || %s", [b"\xff"])
+        assert await reason(table.view(at_version=1)) == "INTERNAL"
+    assert server.stop() == 0
+
+    figures = {
+        (sample.name, *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(text)
+        for sample in family.samples
+    }
+    assert figures["facedown_calls_total", "Play"] == 1
+    assert figures["facedown_refusals_total", "TURN_REQUIRED", "Pass"] == 1
+    assert figures["facedown_commit_seconds_count",] == 3
+    assert figures["facedown_commit_batch_size_sum",] == 3
+    assert figures["facedown_timer_lateness_seconds_count",] == 1
+    assert figures["facedown_streams",] == figures["facedown_database_up",] == 1
+
+    entries = [json.loads(line) for line in server.log.splitlines()]
+    assert [entry["event"] for entry in entries] == ["internal error", "stopping"]
+    assert entries[0]["type"] == "DecodeError"
+    seed = pb.Event.FromString(data).secrets[0].seed
+    password = psycopg.conninfo.conninfo_to_dict(postgres_url).get("password", "no password")
+    hidden = [table.id, table.host, seed.hex(), base64.b64encode(seed).decode(), f":{password}@"]
+    assert [secret for secret in hidden if secret in text + server.log] == []
+
+
+async def test_both_doors_serve_tls_and_nothing_else(serve, sqlite_url, certificate):
+    cert, key = certificate
+    server = serve(sqlite_url, "--tls-cert", str(cert), "--tls-key", str(key))
+
+    async with AsyncClient(server.address, tls=cert.read_bytes()) as client:
+        assert (await client.create_match("bluff")).view.status == pb.MATCH_STATUS_LOBBY
+    async with AsyncClient(server.address, timeout=0.5) as client:
+        with pytest.raises(UnavailableError):
+            await client.create_match("bluff")
+    assert get(f"{server.url}/readyz", ssl.create_default_context(cafile=cert)) == "ready\n"
+
+
+def test_a_bad_certificate_gets_one_line(sqlite_url, certificate):
+    cert, _ = certificate
+    line = failure_of("--database", sqlite_url, "--tls-cert", str(cert), "--tls-key", str(cert))
+    assert "private key" in line
+
+
+def test_a_taken_http_port_gets_one_line(serve, sqlite_url):
+    taken = f"127.0.0.1:{serve(sqlite_url).http_port}"
+    assert taken in failure_of("--database", sqlite_url, "--grpc", "127.0.0.1:0", "--http", taken)
+
+
+async def test_serving_beyond_loopback_without_tls_is_warned_of(world, monkeypatch, caplog):
+    assert not Address("0.0.0.0", 1).is_loopback and "without TLS" not in caplog.text
+    monkeypatch.setattr(Address, "is_loopback", False)
+    await world.start()
+    assert "without TLS" in caplog.text
+
+
+async def test_retention_deletes_finished_matches_only(any_world):
+    key = await any_world.key()
+    finished, playing = await any_world.wire.create(key=key), await any_world.wire.create()
+    await finished.abort()
+
+    any_world.nodes[0].engine.retain(SECOND // 1000, every=0.01)
+
+    async def only_the_unfinished_is_left():
+        return await any_world.store.scan() == [playing.id]
+
+    await until(only_the_unfinished_is_left)
+    [entry] = (await any_world.wire(pb.ListResultsRequest(), key)).results
+    assert (entry.match_id, entry.deleted) == (finished.id, True)
