@@ -45,9 +45,9 @@ class Archive:
         try:
             saved = json.loads(self._bookmark.read_bytes())
             cursor, whole = str(saved["cursor"]), int(saved["size"])
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except (FileNotFoundError, ValueError, KeyError, TypeError, OverflowError):
             fail(f"{self._path} exists, but {self._bookmark} does not say where its export stood.")
-        if not self._ends_a_line(whole):
+        if not (0 <= whole <= size and self._ends_a_line(whole)):
             fail(f"{self._path} has been changed since it was exported. Export to another file.")
         return cursor, whole
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,6 @@ from facedown.cli.console import fail, one_line_errors, run
 from facedown.host.signer import is_match_id
 from facedown.match.records import replaying
 from facedown.match.records.reading import read_records
-from facedown.match.records.verifying import verify
 from facedown_api import v1 as pb
 from facedown_client import narration
 
@@ -60,14 +60,15 @@ def replay(
             record = run(_fetch(server, token, source))
         else:
             record = _load(source, match_id)
-        verify(record)
+        # First, so that nothing is told of a record that does not verify.
+        tallies = replaying.tallies(record, to_version)
         for update in _up_to(to_version, replaying.replay(record, seat=seat, all_cards=all_cards)):
             for line in narration.narrate(update, console.encoding):
                 console.print(line, soft_wrap=True)
             if speed > 0:
                 time.sleep(min(1 / speed, 3600))
         console.print()
-        console.print(_summary(record, update.view, to_version, console.encoding))
+        console.print(_summary(tallies, update.view, console.encoding))
 
 
 async def _fetch(server: str, token: str | None, match_id: str) -> pb.Record:
@@ -94,8 +95,7 @@ def _up_to(version: int | None, updates: Iterator[pb.Update]) -> Iterator[pb.Upd
         yield update
 
 
-def _summary(record: pb.Record, view: pb.MatchView, up_to: int | None, encoding: str) -> Table:
-    tallies = replaying.tallies(record, up_to)
+def _summary(tallies: dict[str, Counter[int]], view: pb.MatchView, encoding: str) -> Table:
     table = Table("seat", "player", box=None, pad_edge=False)
     for heading in tallies:
         table.add_column(heading.replace(" ", "\n"), justify="right")

@@ -33,6 +33,8 @@ class LocalMatch:
     def __init__(
         self, options: pb.MatchOptions, names: Sequence[str] = (), *, seed: bytes = b""
     ) -> None:
+        if isinstance(names, str):
+            raise TypeError(f"Give a list of names, such as [{names!r}].")
         options = completed(options, len(names))
         options.wait_for_start = False
         unnamed = [""] * (options.seats - len(names))

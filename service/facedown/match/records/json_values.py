@@ -22,7 +22,9 @@ def json_values(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
     """Each value, with the line that it begins on. Only one is in memory at a time."""
     try:
         yield from _values(_decoded(file))
-    except UnicodeError:
+    except UnicodeError as error:
+        if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
+            raise RecordError("The file is truncated: it stops inside a character.") from None
         raise RecordError("The file is not text in UTF-8 or UTF-16.") from None
     except EOFError:
         raise RecordError("The file is truncated: its gzip data stops short.") from None
@@ -59,7 +61,10 @@ class _Borrowed(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._file.read(len(buffer))
+        data = b""
+        # A pipe may give less than the four bytes that tell a file's encoding.
+        while len(data) < 4 and (more := self._file.read(len(buffer) - len(data))):
+            data += more
         buffer[: len(data)] = data
         return len(data)
 
@@ -111,7 +116,7 @@ def _not_json(error: json.JSONDecodeError, line: int, begins_on: int) -> RecordE
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     # Parsers disagree on which of two values counts, so one file could tell two stories.
-    value = dict(pairs)
-    if len(value) < len(pairs):
+    # To protobuf, match_id and matchId are one key.
+    if len({key.replace("_", "").lower() for key, _ in pairs}) < len(pairs):
         raise RecordError("an object has the same key twice")
-    return value
+    return dict(pairs)

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from google.protobuf import json_format
 
+from facedown.match.lifecycle import MOST_EVENTS
 from facedown.match.records.json_values import is_too_deep, json_values, too_deep
 from facedown.match.records.record import RecordError, check_format
 from facedown_api import v1 as pb
@@ -47,12 +48,17 @@ def load_record(source: Source) -> pb.Record:
 
 def _record_in(value: Any) -> pb.Record:
     if isinstance(value, dict) and "record" in value:
-        value = value["record"]  # A whole ExportMatchResponse, as grpcurl and curl print it.
+        # A whole ExportMatchResponse, as grpcurl and curl print it.
+        if is_too_deep({**value, "record": None}):
+            raise RecordError("What surrounds the record is nested too deeply.")
+        value = value["record"]
     if not isinstance(value, dict):
         raise RecordError("This is not a Facedown record, which is a JSON object.")
     # The format is checked first, since a newer one need not parse.
     named = {key: value[key] for key in ("formatVersion", "format_version") if key in value}
     check_format(_parsed(named).format_version)
+    if isinstance(events := value.get("events"), list) and len(events) > MOST_EVENTS:
+        raise RecordError(f"The record has more than {MOST_EVENTS:,} events, which no match can.")
     return _parsed(value)
 
 
@@ -61,5 +67,5 @@ def _parsed(value: dict[str, Any]) -> pb.Record:
         return json_format.ParseDict(value, pb.Record())
     except Exception as error:  # Besides ParseError, it lets out whatever an odd value causes.
         *fields, cause = re.split(r"Failed to parse (\w+) field: ", str(error).partition("\n")[0])
-        place = ".".join(filter(None, fields)) or "the record"
+        place = f"the field {fields[-1]}" if fields else "the record"
         raise RecordError(f"Cannot read {place}: {ascii(cause.rstrip('.')[:200])[1:-1]}.") from None

@@ -7,7 +7,7 @@ from facedown.games.cards import Seat
 from facedown.games.refusal import Refusal
 from facedown.match.fold import evolve
 from facedown.match.lifecycle import require_seat
-from facedown.match.records.verifying import verified_steps
+from facedown.match.records.verifying import verified_steps, verify
 from facedown.match.state import Match, Playing
 from facedown.match.viewers import Viewer
 from facedown_api import v1 as pb
@@ -33,7 +33,8 @@ def viewer_named(match: Match, seat: Seat, all_cards: bool) -> Viewer:
 
 
 def tallies(record: pb.Record, up_to: int | None = None) -> dict[str, Counter[Seat]]:
-    """What each seat did in a verified record, under the headings that its game has."""
+    """What each seat did, under the headings that its game has. Verifies the whole record."""
+    verify(record)
     match = evolve(None, record.events[0])
     game = match.setup.game
     counts: dict[str, Counter[Seat]] = {name: Counter() for name in (*game.feats, TIMEOUTS)}

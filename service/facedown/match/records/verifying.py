@@ -14,12 +14,15 @@ from facedown.match.clocks import Happening, next_due
 from facedown.match.draft import Draft
 from facedown.match.events import external_id_in, type_name
 from facedown.match.fold import check_editions, fold
-from facedown.match.instants import micros
+from facedown.match.instants import SECOND, micros
 from facedown.match.records.differences import difference
 from facedown.match.records.record import RecordError, check_format
 from facedown.match.state import Match, Playing
 from facedown.match.step import Step
 from facedown_api import v1 as pb
+
+# A Timestamp ends with the year 9999, and a match's deadlines lie ahead of its events.
+_YEAR_9000 = 221_845_392_000 * SECOND
 
 
 class _Wrong(Exception):
@@ -83,6 +86,8 @@ def _redo(match: Match | None, update: Sequence[pb.Event]) -> Step:
         # An update has one cause, but for the first, which seats any number of players.
         while (done := _compare(draft.events, update)) < len(update):
             cause = update[done]
+            if cause.ended.result.reason == pb.END_REASON_EVENT_LIMIT:
+                break  # It has no cause of its own, and can follow a restarted clock.
             _cause(draft, cause, update)
             if match or isinstance(draft.match.phase, Playing) or draft.match.finished:
                 break
@@ -99,6 +104,8 @@ def _redo(match: Match | None, update: Sequence[pb.Event]) -> Step:
 
 def _begin(match: Match | None, first: pb.Event) -> Draft:
     now = micros(first.time)
+    if not 0 < now < _YEAR_9000:
+        raise _Wrong("its time is out of range")
     if match is None:
         return _create(first, now)
     if match.finished:
@@ -128,8 +135,9 @@ def _create(event: pb.Event, now: int) -> Draft:
 
 def _cause(draft: Draft, event: pb.Event, update: Sequence[pb.Event]) -> None:
     by_host = next((e.started for e in update if e.started.by_host), None)
+    is_person = event.HasField("player_joined") and not event.player_joined.HasField("bot")
     match event.WhichOneof("body"):
-        case "player_joined" | "started" if by_host:
+        case "player_joined" | "started" if by_host and not is_person:
             lifecycle.start(draft, event.player_joined.bot, by_host.entropy)
         case "player_joined":
             joined = event.player_joined
