@@ -49,7 +49,7 @@ class Credentials:
     def __init__(self, signer: Signer, store: Store) -> None:
         self._signer = signer
         self._store = store
-        self._token = lru_cache(maxsize=32_768)(self._check_token)
+        self._token = lru_cache(maxsize=8192)(self._check_token)
 
     def seat_token(self, match_id: str, seat: Seat, version: int) -> str:
         return self._signer.seal("fds", match_id, seat, version)
