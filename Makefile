@@ -5,7 +5,7 @@ ENV := .venv/installed
 GENERATE := $(UV) run -q --isolated --no-project --python $(BIN)/python \
 	--with-requirements proto/generator.txt python proto/generate.py
 
-.PHONY: run run-postgres test lint format proto pins
+.PHONY: run run-postgres test chaos lint format proto pins
 
 run: $(ENV)  ## Serve on the embedded SQLite database
 	@$(BIN)/facedown serve $(ARGS)
@@ -15,6 +15,9 @@ run-postgres: $(ENV)  ## Serve on a private Postgres cluster
 
 test: $(ENV)  ## Run the tests, on real Postgres and SQLite
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+chaos: $(ENV)  ## Check the six promises over a long run with faults
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: $(ENV)  ## Check style, types, layers, protos and generated code
 	$(BIN)/ruff check

@@ -1,0 +1,209 @@
+"""One checker for each promise. Each yields a sentence for every breach that a history shows."""
+
+import base64
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+
+from facedown import RecordError, verify
+from facedown.match.step import steps
+from facedown_api import v1 as pb
+from tests.chaos.history import MOVES
+
+_SECOND = 1_000_000
+_OUTAGE = 2 * _SECOND
+_MOST_WORKING_SECONDS_LATE = 10
+_A_CARD = re.compile(r"""SUIT_|Card\(|\brank\\?["']?[:=]""")
+
+
+def durable(history):
+    """Whatever a client was told is in the final database."""
+    for match, events in history.stored():
+        public = [_without_secrets(event) for event in events]
+        for _, update in match.updates():
+            if update.view.version > len(events):
+                yield f"{match.id}: version {update.view.version} was sent, and is not stored."
+                continue
+            for event in update.events:
+                kept = all(secret in events[event.version - 1].secrets for secret in event.secrets)
+                if not kept or _without_secrets(event) != public[event.version - 1]:
+                    yield f"{match.id}: event {event.version} was sent, and another is stored."
+    for result in history.results():
+        events = history.events.get(result.match_id)
+        if not events or events[-1].ended.result != result.view.result:
+            yield f"{result.match_id}: its result was listed, and is not stored."
+
+
+def once(history):
+    """Each accepted request has one effect and one answer, and nothing else has any effect."""
+    for match_id in history.events.keys() - {match.id for match in history.matches}:
+        yield f"{match_id}: it is stored, and no client was told that it had created it."
+    for match, events in history.stored():
+        made = Counter((e.move.seat, e.move.turn) for e in events if e.HasField("move"))
+        for (seat, turn), times in made.items():
+            if times > 1:
+                yield f"{match.id}: seat {seat} moved {times} times in turn {turn}."
+        for breach in (*_answers_that_differ(match), *_moves_unlike_answers(match, events)):
+            yield f"{match.id}: {breach}."
+
+
+def _answers_that_differ(match):
+    first = {}
+    for attempt in match.attempts:
+        if attempt.reply is not None:
+            answer = attempt.response
+            answer.ClearField("server_time")
+        elif attempt.refusal:
+            answer = None
+        else:
+            continue
+        name = type(attempt.request).__name__
+        if (
+            first.setdefault((attempt.viewer, name, attempt.request.SerializeToString()), answer)
+            != answer
+        ):
+            yield f"a {name} was sent again, and got a different answer"
+
+
+def _moves_unlike_answers(match, events):
+    stored = {(e.move.seat, e.move.turn): e for e in events if e.move.made_by == pb.MOVER_PLAYER}
+    accepted = defaultdict(list)
+    for attempt in match.answered(MOVES):
+        accepted[attempt.viewer.seat, attempt.request.turn].append(attempt.request)
+    for seat, turn in stored.keys() - accepted.keys():
+        yield f"seat {seat}'s move in turn {turn} is stored, and was never accepted"
+    for (seat, turn), requests in accepted.items():
+        event = stored.get((seat, turn))
+        if event is None or not all(_is_effect_of(request, event) for request in requests):
+            yield f"seat {seat}'s move in turn {turn} was accepted, and is not the one stored"
+
+
+def _is_effect_of(request, event):
+    match request:
+        case pb.PlayRequest():
+            played = event.bluff.HasField("cards_played") or event.bluffit.HasField("card_played")
+            return played and event.secrets[0].cards.cards == request.cards
+        case pb.PassRequest():
+            return event.bluff.HasField("play_passed")
+        case pb.ChallengeRequest():
+            targets = event.bluff.play_challenged, event.bluffit.challenge_settled
+            return request.target_seat in [body.target_seat for body in targets]
+    return event.bluffit.card_claimed.card == request.card
+
+
+def in_order(history):
+    """Each watcher got every update once, in order and whole; the app, every result."""
+    for match, events in history.stored():
+        ends = [event.version for event in events if not event.continued]
+        due = [([*range(a + 1, b + 1)], b) for a, b in zip([0, *ends], ends, strict=False)]
+        for watched in match.watches:
+            got = [([e.version for e in u.events], u.view.version) for u in watched.updates]
+            if got != due:
+                pairs = zip([*got, "the end"], [*due, "the end"], strict=False)
+                wrong, right = next((a, b) for a, b in pairs if a != b)
+                yield f"{match.id}: {watched.viewer} got {wrong} in place of {right}."
+    listed = [result.match_id for result in history.results()]
+    if listed != history.placed:
+        yield "ListResults did not give the stored results once each and in order."
+    for match_id in {match.id for match in history.matches if match.app} ^ {*listed}:
+        yield f"{match_id}: ListResults gave it wrongly, or left it out."
+
+
+def secret(history):
+    """Nobody got what the rules hide from them, and no log or metric holds a secret."""
+    never_shown = set(history.credentials)
+    for match, events in history.stored():
+        seed = b"".join(hidden.seed for event in events[:1] for hidden in event.secrets)
+        if seed:
+            never_shown |= {seed.hex(), base64.b64encode(seed).decode(), repr(seed)[2:-1]}
+        replayed = {step.match.version: step for step in steps(events)}
+        for viewer, update in match.updates():
+            view = update.view
+            where = f"{match.id}: at version {view.version}, {viewer}"
+            if not all(_may_know(viewer, e, each) for e in update.events for each in e.secrets):
+                yield f"{where} got another's secret."
+            if seed and not view.HasField("result") and seed in update.SerializeToString():
+                yield f"{where} got the seed."
+            if view.hands or view.face_down or view.you.seat != viewer.seat:
+                yield f"{where} got another's hand."
+            if (step := replayed.get(view.version)) and view != step.update_for(viewer).view:
+                yield f"{where} got a view that a replay does not give it."
+        if any(_A_CARD.search(attempt.message) for attempt in match.attempts):
+            yield f"{match.id}: an error's message holds a card."
+    if any(text in history.output for text in never_shown):
+        yield "The logs or metrics hold a seed or a credential."
+    if _A_CARD.search(history.output):
+        yield "The logs or metrics hold a card."
+
+
+def _may_know(viewer, event, hidden):
+    """From the rules, and not from the address that the server put on the secret."""
+    match hidden.WhichOneof("value"):
+        case "cards":
+            duel = event.bluffit.challenge_settled
+            return viewer.seat and viewer.seat in (hidden.cards.seat, duel.seat, duel.target_seat)
+        case "external_id" | "owner":
+            return viewer.app
+    return False
+
+
+def on_time(history):
+    """Every clock rang, none early, and a deadline missed in an outage was given back."""
+    times = (event.time for events in history.events.values() for event in events)
+    working = sorted({time.seconds for time in times})  # Seconds in which anything was stored.
+    for match, events in history.stored():
+        if not (events and events[-1].HasField("ended")):
+            yield f"{match.id}: it never ended, though it had clocks."
+        turn_deadline = match_deadline = None
+        for step in steps(events):
+            if turn_deadline:
+                for breach in _untimely(step.events, turn_deadline, match_deadline, working):
+                    yield f"{match.id}: event {step.events[0].version} {breach}."
+            if step.match.waiting_for:
+                phase = step.match.phase
+                turn_deadline, match_deadline = phase.clock.deadline, phase.match_deadline
+
+
+def _untimely(update, turn_deadline, match_deadline, working):
+    first, deadline = update[0], min(turn_deadline, match_deadline)
+    now = first.time.ToMicroseconds()
+    if any(event.move.made_by == pb.MOVER_TIMEOUT for event in update):
+        if now < turn_deadline:
+            yield "timed a seat out early"
+        if now - turn_deadline > _OUTAGE:
+            yield "timed a seat out for an outage"
+    if first.ended.result.reason == pb.END_REASON_TIME_LIMIT and now < match_deadline:
+        yield "ended the match early"
+    if (now - deadline > _OUTAGE) != first.HasField("clock_restarted"):
+        yield "should restart the clock if, and only if, it follows an outage"
+    late = bisect_left(working, now // _SECOND) - bisect_left(working, deadline // _SECOND)
+    if late > _MOST_WORKING_SECONDS_LATE:
+        yield f"came {late} s after its deadline, while other matches played"
+
+
+def checkable(history):
+    """Each match's export is what is stored, and verifies against what its players saw first."""
+    for match, events in history.stored():
+        exports = match.answered(pb.ExportMatchRequest)
+        if not exports:
+            yield f"{match.id}: it could not be exported."
+            continue
+        record = exports[0].response.record
+        if [*map(_without_secrets, record.events)] != [*map(_without_secrets, events)]:
+            yield f"{match.id}: its export is not what is stored."
+        try:
+            verify(record, commitment=match.commitment, entropy=match.entropy)
+        except RecordError as error:
+            yield f"{match.id}: it does not verify. {error}"
+
+
+def _without_secrets(event):
+    if not event.secrets:
+        return event
+    copy = pb.Event()
+    copy.CopyFrom(event)
+    copy.ClearField("secrets")
+    return copy
+
+
+CHECKERS = (durable, once, in_order, secret, on_time, checkable)

@@ -1,0 +1,110 @@
+"""One viewer's client: it records everything, retries on any server, and resumes on any other."""
+
+import asyncio
+from contextlib import aclosing
+
+from facedown_api import v1 as pb
+from tests.chaos.history import Attempt, Watched
+from tests.chaos.line import Failed
+
+_PATIENCE = 1.5
+_SILENCE = 3
+_PAUSE = 0.1
+
+
+class Client:
+    def __init__(self, history, match, nodes, dice, viewer, token):
+        """It starts with the first of the nodes, and fails over in their order."""
+        self.viewer = viewer
+        self._history = history
+        self._match = match
+        self._nodes = nodes
+        self._dice = dice
+        self._token = token
+        self._node = nodes[0]
+        if token:
+            history.credentials.add(token)
+
+    async def call(self, request, *, excused=(), anywhere=False):
+        """Tries until the answer is final: the response, or None for a refusal."""
+        patience, chosen = _PATIENCE, self._dice.choice(self._nodes) if anywhere else None
+        while True:
+            node = chosen if chosen and chosen.line else await self._serving()
+            chosen = None
+            try:
+                response = await self._try(node, request, patience)
+            except Failed as failure:
+                self._note(request, failure, excused)
+                if failure.refused:
+                    return None
+                patience += _PAUSE  # So that a slow machine still gets its answer in the end.
+                await self._leave(node)
+            else:
+                attempt = Attempt(self.viewer, request, response.SerializeToString())
+                self._match.attempts.append(attempt)
+                return response
+
+    async def follow(self):
+        """Yields each message with an update, from the match's first to the end of its stream."""
+        watched, version = Watched(self.viewer), 0
+        self._match.watches.append(watched)
+        while True:
+            request = pb.WatchMatchRequest(match_id=self._match.id, after_version=version)
+            watched.requests.append(request)
+            node = await self._serving()
+            try:
+                async with aclosing(node.line.watch(request, self._token)) as stream:
+                    while message := await self._read(node, stream):
+                        if message.HasField("update"):
+                            watched.received.append(message.update.SerializeToString())
+                            version = message.update.view.version
+                            yield message
+                return
+            except Failed as failure:
+                self._note(request, failure)
+                if failure.refused:
+                    return
+                await self._leave(node)
+
+    async def _try(self, node, request, patience):
+        hasty = node.client_fault == "cancel"
+        try:
+            async with asyncio.timeout(self._dice.uniform(0, 0.03) if hasty else patience):
+                return await node.line.call(request, self._token)
+        except TimeoutError:
+            if hasty:
+                node.client_struck.set()
+            raise Failed("cancelled" if hasty else "no answer") from None
+
+    async def _read(self, node, stream):
+        # Only those with no seat stall, so that the match runs on ahead of them.
+        while node.client_fault == "stall" and not self.viewer.seat:
+            node.client_struck.set()
+            await asyncio.sleep(_PAUSE)
+        try:
+            async with asyncio.timeout(_SILENCE):
+                message = await anext(stream, None)
+        except TimeoutError:
+            raise Failed("silent stream") from None
+        if node.client_fault == "cancel" and self._dice.random() < 0.3:
+            raise Failed("cancelled")
+        return message
+
+    def _note(self, request, failure, excused=()):
+        refusal = failure.reason if failure.refused else ""
+        self._match.attempts.append(Attempt(self.viewer, request, None, refusal, failure.message))
+        if not refusal:
+            self._history.failures[failure.reason] += 1
+        elif refusal not in excused:
+            asked = type(request).__name__
+            self._history.surprises.append(f"{self._match.id}: {asked} was refused: {refusal}.")
+
+    async def _serving(self):
+        while not self._node.line:
+            await self._leave(self._node)
+        return self._node
+
+    async def _leave(self, node):
+        if node is self._node:
+            self._node = self._nodes[(self._nodes.index(node) + 1) % len(self._nodes)]
+        await asyncio.sleep(self._dice.uniform(0, 2 * _PAUSE))
