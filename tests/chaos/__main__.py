@@ -44,6 +44,8 @@ def _plan():
         "seed": "chooses the tables and the faults",
         "commands": "the fewest moves to have accepted",
         "faults": "how many faults to inflict",
+        "tables": "how many matches to keep in play",
+        "match_seconds": "the limit on each match",
         "most_seconds": "when to give up",
     }.items():
         flag, meaning = f"--{name.replace('_', '-')}", f"{meaning} (%(default)s)"

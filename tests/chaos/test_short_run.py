@@ -1,0 +1,23 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.chaos.checkers import CHECKERS
+from tests.chaos.faults import FAULTS
+
+
+def test_a_short_run_with_every_fault_keeps_every_promise():
+    size = ["--commands", "300", "--faults", str(len(FAULTS)), "--tables", "12"]
+    command = [sys.executable, "-m", "tests.chaos", "--seed", "1", *size, "--match-seconds", "3"]
+    root = Path(__file__).parents[2]
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as harness:
+        try:
+            report, _ = harness.communicate()
+        finally:
+            harness.terminate()  # Unlike a kill, this lets it end its servers.
+    assert harness.returncode == 0, report
+    for kind in FAULTS:
+        assert re.search(rf"^  {kind} +1$", report, re.MULTILINE)
+    for checker in CHECKERS:
+        assert re.search(rf"^{checker.__name__} +ok$", report, re.MULTILINE)
