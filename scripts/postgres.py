@@ -17,7 +17,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -55,7 +55,7 @@ class Cluster:
     ) -> None:
         self.bin = find_or_install()
         self._throwaway = folder is None
-        self.folder = folder.absolute() if folder else _temporary_folder()
+        self.folder = folder.absolute() if folder else temporary_folder()
         self.data = self.folder / "data"
         self.log = self.folder / "postgres.log"
         self.port = 0
@@ -101,7 +101,7 @@ class Cluster:
             return
         # Another process can take a free port before Postgres does.
         for tries_left in (2, 1, 0):
-            self.port = _free_port()
+            self.port = free_port()
             try:
                 self._launch()
                 return
@@ -130,9 +130,7 @@ class Cluster:
         password = self.folder / "password"
         password.touch(0o600)
         password.write_text(secrets.token_hex(16))
-        if owner := _owner():
-            for path in (self.folder, password):
-                os.chown(path, owner.pw_uid, owner.pw_gid)
+        give_to_owner(self.folder, password)
         self._run(
             "initdb",
             f"--username={_USER}",
@@ -165,7 +163,7 @@ class Cluster:
             capture_output=True,
             text=True,
             start_new_session=True,  # Ctrl-C must reach its clients first.
-            **_as_owner(),
+            **as_owner(),
         )
         if check and done.returncode:
             raise ClusterError(f"{program} failed: {done.stderr.strip()}")
@@ -174,44 +172,49 @@ class Cluster:
 
 def find_or_install() -> Path:
     """The folder of Postgres's programs."""
-    if found := _find():
+    return installed("Postgres", _find, apt="postgresql", brew="postgresql@17")
+
+
+def installed(name: str, find: Callable[[], Path | None], *, apt: str, brew: str) -> Path:
+    """What `find` finds, after installing the named package if need be."""
+    if found := find():
         return found
     # Parallel test workers would otherwise all run the package manager at once.
     with Path(__file__).open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not _find():
-            _install()
-    if found := _find():
+        if not find():
+            _install(name, apt, brew)
+    if found := find():
         return found
-    raise ClusterError("Postgres was installed, but initdb is not on PATH.")
+    raise ClusterError(f"{name} was installed, but its programs are not on PATH.")
 
 
 def _find() -> Path | None:
     on_path = [Path(found).resolve().parent] if (found := shutil.which("initdb")) else []
-    installed = [folder for pattern in _INSTALL_FOLDERS for folder in Path("/").glob(pattern)]
-    installed.sort(key=lambda folder: [int(n) for n in re.findall(r"\d+", str(folder))])
-    for folder in [*on_path, *reversed(installed)]:
+    usual = [folder for pattern in _INSTALL_FOLDERS for folder in Path("/").glob(pattern)]
+    usual.sort(key=lambda folder: [int(n) for n in re.findall(r"\d+", str(folder))])
+    for folder in [*on_path, *reversed(usual)]:
         # Client-only packages have initdb but no server.
         if (folder / "postgres").exists() and _owner_can("-x", folder / "initdb"):
             return folder
     return None
 
 
-def _install() -> None:
+def _install(name: str, apt_package: str, brew_package: str) -> None:
     if shutil.which("apt-get"):
         sudo = ["sudo"] if os.geteuid() else []
         apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-        commands = [[*apt, "update"], [*apt, "install", "-y", "postgresql"]]
+        commands = [[*apt, "update"], [*apt, "install", "-y", apt_package]]
     elif shutil.which("brew"):
-        commands = [["brew", "install", "postgresql@17"]]
+        commands = [["brew", "install", brew_package]]
     else:
-        raise ClusterError("Postgres is not installed. Install it, and put initdb on PATH.")
+        raise ClusterError(f"{name} is not installed. Install it, and put its programs on PATH.")
     for command in commands:
-        _tell(f"Postgres is not installed, so running: {' '.join(command)}")
+        _tell(f"{name} is not installed, so running: {' '.join(command)}")
         try:
             subprocess.run(command, check=True, stdout=sys.__stderr__)
         except (OSError, subprocess.CalledProcessError) as error:
-            raise ClusterError(f"Could not install Postgres: {error}") from None
+            raise ClusterError(f"Could not install {name}: {error}") from None
 
 
 def _owner() -> pwd.struct_passwd | None:
@@ -224,18 +227,24 @@ def _owner() -> pwd.struct_passwd | None:
         return pwd.getpwnam("nobody")
 
 
-def _as_owner() -> dict[str, Any]:
+def as_owner() -> dict[str, Any]:
     owner = _owner()
     if owner is None:
         return {}
     return {"user": owner.pw_uid, "group": owner.pw_gid, "extra_groups": [], "cwd": "/"}
 
 
+def give_to_owner(*paths: Path) -> None:
+    if owner := _owner():
+        for path in paths:
+            os.chown(path, owner.pw_uid, owner.pw_gid)
+
+
 def _owner_can(test: str, path: Path) -> bool:
-    return subprocess.run(["test", test, path], **_as_owner()).returncode == 0
+    return subprocess.run(["test", test, path], **as_owner()).returncode == 0
 
 
-def _temporary_folder() -> Path:
+def temporary_folder() -> Path:
     usual = Path(tempfile.gettempdir())
     parent = usual if _owner_can("-x", usual) else Path("/tmp")
     return Path(tempfile.mkdtemp(prefix="facedown-postgres-", dir=parent))
@@ -248,7 +257,7 @@ def _lasting_folder(checkout: Path) -> Path:
     return Path("/var/lib") / f"facedown-{hashlib.sha256(bytes(checkout)).hexdigest()[:12]}"
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 

@@ -1,0 +1,43 @@
+"""What the tests of faults look at afterwards."""
+
+import asyncio
+import subprocess
+
+import grpc
+
+from facedown_api import v1 as pb
+from tests.servers import FACEDOWN
+from tests.wire import until, updates_to
+
+
+async def facedown(*args):
+    """The output of a command that must succeed."""
+    done = await asyncio.to_thread(
+        subprocess.run, [*FACEDOWN, *args], capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+async def history(table, seat=0):
+    """Every update so far, as it is stored."""
+    return await updates_to((await table.view()).version, table.watch(seat, after_version=0))
+
+
+async def once_available(call):
+    async def attempt():
+        try:
+            return await call()
+        except grpc.aio.AioRpcError as error:
+            assert error.code() == grpc.StatusCode.UNAVAILABLE
+            return None
+
+    return await until(attempt)
+
+
+def events_in(updates):
+    return [event for update in updates for event in update.events]
+
+
+def timeouts_in(updates):
+    return [event.move for event in events_in(updates) if event.move.made_by == pb.MOVER_TIMEOUT]
