@@ -46,6 +46,7 @@ def _plan():
         "faults": "how many faults to inflict",
         "tables": "how many matches to keep in play",
         "match_seconds": "the limit on each match",
+        "fault_seconds": "the longest freeze or stall",
         "most_seconds": "when to give up",
     }.items():
         flag, meaning = f"--{name.replace('_', '-')}", f"{meaning} (%(default)s)"

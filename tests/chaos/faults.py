@@ -23,7 +23,6 @@ class Target(NamedTuple):
     nodes: list[Node]
     cluster: Cluster
     seconds: float
-    """From well under a server's patience with Postgres, 3 s, to over it."""
     outage: float
     """Long enough for any turn's deadline to be missed by more than 2 s."""
 
@@ -144,7 +143,7 @@ async def inflict(plan, history, nodes, cluster):
             while history.commands < plan.commands * number // (plan.faults + 1):
                 await asyncio.sleep(0.05)
             await room.acquire()
-            seconds, outage = dice.uniform(0.2, 4), plan.turn_seconds + 2.5
+            seconds, outage = dice.uniform(0.2, plan.fault_seconds), plan.turn_seconds + 2.5
             target = Target(dice.choice(nodes), nodes, cluster, seconds, outage)
             striking.create_task(strike(kind, target))
 

@@ -18,6 +18,8 @@ class Plan:
     tables: int = 36
     turn_seconds: float = 2
     match_seconds: float = 30
+    fault_seconds: float = 4
+    """The longest freeze or stall. A server gives up on Postgres after 3 s."""
     most_seconds: float = 3600
     bug: str = ""
     """The name of a bug to plant in every server."""

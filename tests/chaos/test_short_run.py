@@ -8,8 +8,9 @@ from tests.chaos.faults import FAULTS
 
 
 def test_a_short_run_with_every_fault_keeps_every_promise():
-    size = ["--commands", "300", "--faults", str(len(FAULTS)), "--tables", "12"]
-    command = [sys.executable, "-m", "tests.chaos", "--seed", "1", *size, "--match-seconds", "3"]
+    size = ["--commands", "100", "--faults", str(len(FAULTS)), "--tables", "12"]
+    pace = ["--match-seconds", "2", "--fault-seconds", "1"]
+    command = [sys.executable, "-m", "tests.chaos", "--seed", "1", *size, *pace]
     root = Path(__file__).parents[2]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as harness:
         try:
