@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from facedown.games.cards import card_messages
 from facedown.games.refusal import Refusal
 from facedown.games.registry import GAMES
 from facedown.match.viewers import SPECTATOR, Viewer
@@ -119,9 +118,7 @@ def test_the_final_round_does_not_betray_the_card_taken_from_a_score_pile():
 
 def in_the_view(game):
     def private(state, seat):
-        you = game.private(state, seat)
-        you.face_down.extend(card_messages(state.hand(seat % state.seats + 1)))
-        return you
+        return game.private(state, seat)._replace(face_down=state.hand(seat % state.seats + 1))
 
     return replace(game, private=private)
 

@@ -16,7 +16,9 @@ from facedown_store.postgres.connection import BoundedConnection
 from facedown_store.tasks import Tasks
 from facedown_store.urls import PostgresUrl
 
-_COALESCE = 0.01
+_GATHER = 0.005
+_REST = 0.025
+"""A NOTIFY costs as much as a whole batch, so a busy server sends only so many."""
 _PING_EVERY = 2.0
 _RECONNECT_AFTER = 0.25
 _MAX_PAYLOAD = 7900
@@ -53,12 +55,13 @@ class Hints:
     async def _send_all(self) -> None:
         try:
             while self._unsent:
-                await asyncio.sleep(_COALESCE)
+                await asyncio.sleep(_GATHER)
                 stream_ids, self._unsent = list(self._unsent), set()
                 payloads = [self._sender + ids for ids in _in_parts(stream_ids)]
                 # The first try may only find that the connection has gone stale.
                 if not await self._send(payloads):
                     await self._send(payloads)
+                await asyncio.sleep(_REST)
         finally:
             self._sending = False
 

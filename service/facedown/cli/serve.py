@@ -1,6 +1,7 @@
 """`facedown serve`."""
 
 import asyncio
+import gc
 import shutil
 import signal
 import sys
@@ -12,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from facedown.cli import options
-from facedown.cli.console import run
+from facedown.cli.console import one_line_errors
 from facedown.host.engine import Engine
 from facedown.host.faults import log
 from facedown.host.limits import Limits
@@ -22,6 +23,11 @@ from facedown.server.metrics import Metrics
 from facedown.server.server import Running, serving
 from facedown.server.tls import Tls
 from facedown_store import StoreError
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
 
 
 class LogLevel(StrEnum):
@@ -99,6 +105,7 @@ def serve(
         ) as running:
             if retention_days:
                 engine.retain(round(retention_days * DAY))
+            _collect_garbage_less()
             stop = _on_signal()
             print(_welcome(running, secure=bool(tls)), flush=True)
             await stop.wait()
@@ -106,7 +113,8 @@ def serve(
 
     log_to_stderr(log_level)
     _allow_many_connections()
-    run(serve_until_stopped(), StoreError)
+    with one_line_errors(StoreError):
+        run(serve_until_stopped())
 
 
 def _on_signal() -> asyncio.Event:
@@ -114,6 +122,13 @@ def _on_signal() -> asyncio.Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     return stop
+
+
+def _collect_garbage_less() -> None:
+    """Python's defaults scan every library, and every open stream, many times a minute."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 100)
 
 
 def _allow_many_connections() -> None:

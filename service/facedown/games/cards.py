@@ -1,6 +1,6 @@
 """Cards as values, and the sorted multisets that hands and piles are."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,6 +49,10 @@ def card_message(card: Card) -> pb.Card:
 
 def card_messages(cards: Iterable[Card]) -> list[pb.Card]:
     return list(map(card_message, cards))
+
+
+def seat_cards(cards: Mapping[Seat, Card]) -> list[pb.SeatCard]:
+    return [pb.SeatCard(seat=seat, card=card_message(cards[seat])) for seat in sorted(cards)]
 
 
 def secret_cards(owner: Seat, cards: Iterable[Card], *, shown_to: Iterable[Seat]) -> pb.Secret:

@@ -1,13 +1,14 @@
 """What a game must provide for the rest of the service to host it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from types import MappingProxyType
 from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
-from facedown.games.cards import Seat
+from facedown.games.cards import Card, Cards, Seat
 from facedown.games.commands import Command
 from facedown.games.draw import Draw
 from facedown_api import v1 as pb
@@ -34,6 +35,14 @@ class Decision(NamedTuple):
 
 class Won(NamedTuple):
     winners: tuple[Seat, ...]
+
+
+class Private(NamedTuple):
+    """What one seat alone sees."""
+
+    hand: Cards
+    face_down: Cards = ()
+    seen: Mapping[Seat, Card] = MappingProxyType({})
 
 
 class Clocks(NamedTuple):
@@ -77,8 +86,7 @@ class Game(Generic[State]):
 
     table: Callable[[State], Message]
     """What everyone sees."""
-    private: Callable[[State, Seat], pb.You]
-    """What one seat sees."""
+    private: Callable[[State, Seat], Private]
     prompt: Callable[[State, Seat], pb.Prompt]
     """What a seat that is to move may do."""
     standings: Callable[[State], list[pb.SeatResult]]

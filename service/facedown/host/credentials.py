@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from facedown.games.cards import Seat
 from facedown.games.refusal import Refusal, quoted
+from facedown.host.delivery import Outlet
 from facedown.host.signer import Signer
 from facedown_api import v1 as pb
 from facedown_store import Store
@@ -39,6 +40,7 @@ class Caller(NamedTuple):
     credential: Credential
     address: str = ""
     """Where the call came from, for limits. Empty in-process."""
+    outlet: Outlet | None = None
 
     @property
     def app(self) -> str:

@@ -3,22 +3,21 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from typing import Any
 
 from google.protobuf.message import Message
 
 from facedown.games.refusal import Refusal
 from facedown.host.credentials import App, Caller
+from facedown.host.delivery import Answer, Delivery, Outlet
 from facedown.host.faults import refusal_for, shutting_down, store_unavailable
 from facedown.host.meter import Meter
 from facedown.host.operations import Operation
 from facedown.host.pulse import Pulse
 from facedown.host.service import Service
-from facedown.match.instants import SECOND
 
 
 class Dispatcher:
-    """Identifies the caller, stamps the reply, and lets no error out but a Refusal."""
+    """Identifies the caller, encodes the reply, and lets no error out but a Refusal."""
 
     def __init__(self, service: Service, pulse: Pulse, meter: Meter) -> None:
         self._service = service
@@ -27,38 +26,50 @@ class Dispatcher:
 
     async def call(
         self, operation: Operation, request: Message, bearer: str | App, address: str = ""
-    ) -> Any:
-        answer = self._answer(operation, request, bearer, address)
+    ) -> bytes:
+        answering = self.answer(operation, request, bearer, address)
         if not operation.changes:
-            return await answer
+            return self.encoded(operation, await answering)
         try:
-            return await asyncio.shield(self._service.chores.start(answer))
+            answer = await asyncio.shield(self._service.chores.start(answering))
         except asyncio.CancelledError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
             raise shutting_down() from None  # It was the change that was cancelled, by closing.
+        return self.encoded(operation, answer)
+
+    async def answer(
+        self, operation: Operation, request: Message, bearer: str | App, address: str
+    ) -> Answer:
+        """For a door that runs changes as chores by itself. Any other uses `call`."""
+        try:
+            caller = await self._admit(operation, bearer, address)
+            answer: Answer = await operation.function(self._service, caller, request)
+        except Exception as error:
+            raise self._refusal(error, operation) from None
+        return answer
 
     async def stream(
-        self, operation: Operation, request: Message, bearer: str | App, address: str = ""
-    ) -> AsyncGenerator[Any]:
+        self,
+        operation: Operation,
+        request: Message,
+        bearer: str | App,
+        address: str = "",
+        outlet: Outlet | None = None,
+    ) -> AsyncGenerator[Delivery]:
         try:
-            caller = await self._admit(operation, bearer, address)
+            caller = (await self._admit(operation, bearer, address))._replace(outlet=outlet)
             with self._service.limiter.stream(caller):
-                responses = operation.function(self._service, caller, request)
-                async with aclosing(responses):
-                    async for response in responses:
-                        yield self._stamped(response)
+                deliveries = operation.function(self._service, caller, request)
+                async with aclosing(deliveries):
+                    async for delivery in deliveries:
+                        yield delivery
         except Exception as error:
             raise self._refusal(error, operation) from None
 
-    async def _answer(
-        self, operation: Operation, request: Message, bearer: str | App, address: str
-    ) -> Any:
-        try:
-            caller = await self._admit(operation, bearer, address)
-            return self._stamped(await operation.function(self._service, caller, request))
-        except Exception as error:
-            raise self._refusal(error, operation) from None
+    def encoded(self, operation: Operation, answer: Answer) -> bytes:
+        """The operation's own response message, stamped with the time."""
+        return operation.encoding.of(answer, self._service.clock.now())
 
     async def _admit(self, operation: Operation, bearer: str | App, address: str) -> Caller:
         self._meter.called(operation.name)
@@ -76,9 +87,3 @@ class Dispatcher:
             refusal = shutting_down()  # The store was closed under the call.
         self._meter.refused(operation.name, refusal.reason)
         return refusal
-
-    def _stamped(self, response: Any) -> Any:
-        time = response.server_time
-        time.seconds, micros = divmod(self._service.clock.now(), SECOND)
-        time.nanos = micros * 1000
-        return response

@@ -1,5 +1,6 @@
 """Wires the host's parts together on one store, and closes them."""
 
+import asyncio
 from functools import partial
 
 from facedown.host.cache import Cache
@@ -8,6 +9,7 @@ from facedown.host.clock import Clock
 from facedown.host.credentials import Credentials
 from facedown.host.dispatch import Dispatcher
 from facedown.host.faults import shutting_down, store_unavailable
+from facedown.host.heads import Heads
 from facedown.host.limits import Limiter, Limits
 from facedown.host.meter import Meter
 from facedown.host.pulse import PULSE_SECONDS, Pulse
@@ -35,8 +37,10 @@ class Engine:
     ) -> None:
         chores = Chores()
         self.pulse = pulse
+        self.drained = asyncio.Event()
         self.cache = Cache(limits.cached_matches)
-        runner = Runner(store, self.cache, clock, signer, limits.waiting_per_match)
+        heads = Heads(store, chores)
+        runner = Runner(store, heads, self.cache, clock, signer, limits.waiting_per_match)
         self.timers = Timers(store, runner, clock, chores, meter)
         self.service = Service(
             store=store,
@@ -111,6 +115,7 @@ class Engine:
         await self.service.chores.close(patience=1.2)
         self.timers.stop()
         self.service.watchers.end_all(shutting_down())
+        self.drained.set()
 
     async def close(self) -> None:
         await self.drain()

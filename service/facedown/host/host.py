@@ -1,11 +1,13 @@
 """The service in the caller's own process."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
+from contextlib import aclosing
 from typing import Any, Protocol, Self, TypeVar
 
 from google.protobuf.message import Message
 
 from facedown.host.credentials import App, app_named, create_key
+from facedown.host.dispatch import Dispatcher
 from facedown.host.engine import Engine
 from facedown.host.limits import Limits
 from facedown.host.operations import OPERATIONS
@@ -24,6 +26,7 @@ class _Method(Protocol[Request, Answer]):
 
 def _method(request_type: type[Message]) -> Any:
     operation = OPERATIONS[request_type.__name__.removesuffix("Request")]
+    parse = operation.response_type.FromString
 
     def method(
         self: "Host", request: Message, *, token: str | None = None, app: str | None = None
@@ -33,10 +36,17 @@ def _method(request_type: type[Message]) -> Any:
         if token and app:
             raise TypeError("give a token or an app, not both")
         bearer: str | App = token or "" if app is None else app_named(app)
-        dispatcher = engine_of(self).dispatcher
-        return (dispatcher.stream if operation.streams else dispatcher.call)(
-            operation, request, bearer
-        )
+        return (stream if operation.streams else call)(engine_of(self).dispatcher, request, bearer)
+
+    async def call(dispatcher: Dispatcher, request: Message, bearer: str | App) -> Message:
+        return parse(await dispatcher.call(operation, request, bearer))
+
+    async def stream(
+        dispatcher: Dispatcher, request: Message, bearer: str | App
+    ) -> AsyncGenerator[Message]:
+        async with aclosing(dispatcher.stream(operation, request, bearer)) as deliveries:
+            async for delivery in deliveries:
+                yield parse(dispatcher.encoded(operation, delivery))
 
     method.__doc__ = f"The {operation.name} RPC."
     return method

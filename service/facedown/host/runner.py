@@ -20,6 +20,7 @@ from facedown.host.access import missing, not_found
 from facedown.host.cache import Cache, Live
 from facedown.host.clock import Clock
 from facedown.host.faults import overloaded
+from facedown.host.heads import Heads
 from facedown.host.signer import Signer, is_match_id
 from facedown.match.clocks import next_due
 from facedown.match.draft import Draft
@@ -35,9 +36,16 @@ Plan = Callable[[Live], Awaitable[Draft | Step]]
 
 class Runner:
     def __init__(
-        self, store: Store, cache: Cache, clock: Clock, signer: Signer, most_waiting: int
+        self,
+        store: Store,
+        heads: Heads,
+        cache: Cache,
+        clock: Clock,
+        signer: Signer,
+        most_waiting: int,
     ) -> None:
         self._store = store
+        self._heads = heads
         self._cache = cache
         self._clock = clock
         self._signer = signer
@@ -83,7 +91,7 @@ class Runner:
         """Brings a held match up to the store's head, which the caller may just have read."""
         if _may_rely_on(live):
             # Asked outside the lock, so that a crowd of readers does not hold up the players.
-            head = head or (await self._store.heads([live.id])).get(live.id, 0)
+            head = head or await self._heads.of(live.id)
             if _may_rely_on(live) and live.match.version == head:
                 return
         await self.refresh(live)

@@ -8,6 +8,7 @@ from facedown.games.refusal import Refusal
 from facedown.host import access
 from facedown.host.cache import Live
 from facedown.host.credentials import Caller, SeatToken
+from facedown.host.delivery import Delivery
 from facedown.match.step import Step
 from facedown_api import v1 as pb
 
@@ -23,18 +24,27 @@ class Watch:
         self.head = self.start.version
         self.quiet_since: int | None = None
         """When it was first found to have had no message; None after each message."""
+        self._seats = self.start.seats
         self._room = room
         self._queue: deque[Step | None] = deque()
         self._failure: Refusal | None = None
         self._reader: asyncio.Future[None] | None = None
 
     def follow(self, step: Step) -> None:
-        token = self.caller.credential
-        if isinstance(token, SeatToken) and not access.is_good(token, step.match):
-            self.fail(access.token_revoked())
-        else:
-            self.head = step.match.version
+        match, (token, _, outlet) = step.match, self.caller
+        if match.seats is not self._seats:
+            self._seats = match.seats
+            if isinstance(token, SeatToken) and not access.is_good(token, match):
+                self.fail(access.token_revoked())
+        self.head, self.quiet_since = match.version, None
+        # A reader that is waiting has passed on all earlier steps, so this one can go straight
+        # out. The last step must wake it, though, to end the stream.
+        waiting = self._reader is not None and not self._reader.done()
+        if not (outlet and waiting and not match.finished and outlet(self.delivery(step))):
             self._push(step)
+
+    def delivery(self, step: Step | None) -> Delivery:
+        return Delivery(step.encoded_for(self.viewer) if step else None, self.head)
 
     def beat(self) -> None:
         if not self._queue:

@@ -2,7 +2,7 @@
 
 from facedown.games.cards import Seat
 from facedown.games.draw import DRAW_VERSION, commitment_to
-from facedown.games.registry import game_of
+from facedown.games.registry import GAMES, game_of
 from facedown.match.instants import Instant, timestamp_if
 from facedown_api import v1 as pb
 
@@ -61,10 +61,7 @@ def ended(result: pb.Result, seed: bytes) -> pb.Event:
 def type_name(event: pb.Event) -> str:
     """A name for people who read the store, such as "started" or "bluff.cards_played"."""
     name = event.WhichOneof("body") or "empty"
-    body = getattr(event, name, None)
-    if body is not None and "kind" in body.DESCRIPTOR.oneofs_by_name:
-        return f"{name}.{body.WhichOneof('kind')}"
-    return name
+    return f"{name}.{getattr(event, name).WhichOneof('kind')}" if name in GAMES else name
 
 
 def external_id_in(event: pb.Event) -> str:

@@ -1,6 +1,6 @@
 """What is known of a match after some of its events."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from facedown.games.cards import Seat
@@ -28,6 +28,9 @@ class Setup:
     """Empty for a match that no app owns."""
     reference: str
     created_at: Instant
+    encoded: dict[object, tuple[object, bytes]] = field(default_factory=dict)
+    """Parts of views, each with the value that it was made from. They are view.py's, and kept
+    here so that they last exactly as long as the match."""
 
 
 @dataclass(frozen=True)

@@ -2,30 +2,43 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from facedown.match import wire
 from facedown.match.fold import evolve
 from facedown.match.state import Match
-from facedown.match.view import add_private, public_view
-from facedown.match.viewers import Viewer, event_for
+from facedown.match.view import encoded_view, table_part
+from facedown.match.viewers import SplitEvent, Viewer
 from facedown_api import v1 as pb
+
+_as_event = wire.nested(pb.Update, "events")
+_as_view = wire.nested(pb.Update, "view")
 
 
 class Step:
     """The events of one command, whole, and the match after them."""
 
+    __slots__ = ("_shared", "_updates", "events", "match")
+
     def __init__(self, events: Sequence[pb.Event], match: Match) -> None:
         self.events = events
         self.match = match
-        self._public: pb.MatchView | None = None
-        self._updates: dict[Viewer, pb.Update] = {}
+        self._shared: tuple[list[SplitEvent], bytes] | None = None
+        self._updates: dict[Viewer, bytes] = {}
 
     def update_for(self, viewer: Viewer) -> pb.Update:
-        """Built once for each kind of viewer, and shared: copy it, and never change it."""
+        return pb.Update.FromString(self.encoded_for(viewer))
+
+    def encoded_for(self, viewer: Viewer) -> bytes:
+        """Built once for each kind of viewer, from parts that are built once for all."""
         update = self._updates.get(viewer)
         if update is None:
-            self._public = self._public or public_view(self.match)
-            events = [event_for(viewer, event) for event in self.events]
-            update = self._updates[viewer] = pb.Update(events=events, view=self._public)
-            add_private(update.view, viewer, self.match)
+            if self._shared is None:
+                self._shared = list(map(SplitEvent, self.events)), table_part(self.match)
+            events, table = self._shared
+            update = b""
+            for event in events:
+                update += _as_event(event.seen_by(viewer))
+            update += _as_view(encoded_view(viewer, self.match, table))
+            self._updates[viewer] = update
         return update
 
 

@@ -1,8 +1,15 @@
-"""Builds a view up from what its viewer may know. Nothing here copies state and blanks it."""
+"""Builds a view up from what its viewer may know. Nothing here copies state and blanks it.
 
-from facedown.games.cards import Seat
+A view is three encoded parts, which differ in how often they change and who shares them: the
+seating, the table, and the viewer's own.
+"""
+
+from functools import lru_cache
+
+from facedown.games.cards import Card, Seat, card_message, card_messages, seat_cards
+from facedown.match import wire
 from facedown.match.clocks import lobby_deadline
-from facedown.match.instants import timestamp, timestamp_if
+from facedown.match.instants import Instant, encoded_time, timestamp
 from facedown.match.state import Finished, Lobby, Match, Player, Playing
 from facedown.match.viewers import Viewer
 from facedown_api import v1 as pb
@@ -12,6 +19,9 @@ _STATUS = {
     Playing: pb.MATCH_STATUS_PLAYING,
     Finished: pb.MATCH_STATUS_FINISHED,
 }
+_as_you = wire.nested(pb.MatchView, "you")
+_as_seat = wire.number(pb.You, "seat")
+_as_prompt = wire.nested(pb.You, "prompt")
 
 
 def status_of(match: Match) -> pb.MatchStatus.ValueType:
@@ -19,73 +29,111 @@ def status_of(match: Match) -> pb.MatchStatus.ValueType:
 
 
 def view_for(viewer: Viewer, match: Match) -> pb.MatchView:
-    view = public_view(match)
-    add_private(view, viewer, match)
-    return view
+    return pb.MatchView.FromString(encoded_view(viewer, match, table_part(match)))
 
 
-def public_view(match: Match) -> pb.MatchView:
-    setup, phase = match.setup, match.phase
-    view = pb.MatchView(
-        match_id=setup.match_id,
-        version=match.version,
-        status=status_of(match),
-        options=setup.options,
-        seats=[_seat(seat, player) for seat, player in enumerate(match.seats, 1)],
-        commitment=setup.commitment,
-        fixed_seed=setup.fixed_seed,
-        create_time=timestamp(setup.created_at),
-    )
-    match phase:
-        case Lobby():
-            view.lobby_deadline.CopyFrom(timestamp(lobby_deadline(match)))
-        case Playing() if match.settled:
-            view.MergeFrom(
-                pb.MatchView(
-                    turn=phase.decision.turn,
-                    waiting_for=phase.decision.seats,
-                    turn_start_time=timestamp(phase.clock.started_at),
-                    turn_deadline=timestamp_if(phase.clock.deadline),
-                    match_deadline=timestamp_if(phase.match_deadline),
-                )
-            )
-        case Finished():
-            view.result.CopyFrom(phase.result)
-    if (table := _table(match)) is not None:
-        getattr(view, setup.game.name).CopyFrom(setup.game.table(table))
-    return view
-
-
-def add_private(view: pb.MatchView, viewer: Viewer, match: Match) -> None:
+def encoded_view(viewer: Viewer, match: Match, table: bytes) -> bytes:
+    view = _seating_part(match, viewer.app) + table
     if viewer.seat:
-        view.you.CopyFrom(you(match, viewer.seat))
-    if viewer.app:
-        view.reference = match.setup.reference
-        for seat, player in match.players.items():
-            view.seats[seat - 1].player.external_id = player.external_id
-    if viewer.all_cards and _table(match) is not None:
-        for seat in match.players:
-            own = you(match, seat)
-            view.hands.add(seat=seat, cards=own.hand)
-            view.face_down.add(seat=seat, cards=own.face_down)
+        view += _as_you(_you(match, viewer.seat))
+    if viewer.all_cards:
+        view += _all_cards_part(match)
+    return view
 
 
-def you(match: Match, seat: Seat) -> pb.You:
-    game, table = match.setup.game, _table(match)
-    if table is None:
-        return pb.You(seat=seat)
-    own = game.private(table, seat)
-    if seat in match.waiting_for:
-        own.prompt.CopyFrom(game.prompt(table, seat))
-    return own
+def table_part(match: Match) -> bytes:
+    """The same for every viewer."""
+    phase, game = match.phase, match.setup.game
+    view = pb.MatchView(version=match.version, status=_STATUS[type(phase)])
+    times = b""
+    if isinstance(phase, Lobby):
+        return view.SerializeToString() + _time("lobby_deadline", lobby_deadline(match))
+    if isinstance(phase, Finished):
+        view.result.CopyFrom(phase.result)
+    elif match.settled:
+        view.turn = phase.decision.turn
+        view.waiting_for.extend(phase.decision.seats)
+        times = (
+            _time("turn_start_time", phase.clock.started_at)
+            + _time("turn_deadline", phase.clock.deadline)
+            + _time("match_deadline", phase.match_deadline)
+        )
+    if phase.table is not None:
+        getattr(view, game.name).CopyFrom(game.table(phase.table))
+    return view.SerializeToString() + times
 
 
-def _table(match: Match) -> object:
-    return None if isinstance(match.phase, Lobby) else match.phase.table
+def _seating_part(match: Match, for_app: bool) -> bytes:
+    setup, name = match.setup, "the app's seating" if for_app else "seating"
+    seats, encoded = setup.encoded.get(name, (None, b""))
+    if seats is not match.seats:
+        encoded = pb.MatchView(
+            match_id=setup.match_id,
+            options=setup.options,
+            seats=[_seat(seat, player, for_app) for seat, player in enumerate(match.seats, 1)],
+            commitment=setup.commitment,
+            fixed_seed=setup.fixed_seed,
+            reference=setup.reference if for_app else "",
+            create_time=timestamp(setup.created_at),
+        ).SerializeToString()
+        setup.encoded[name] = match.seats, encoded
+    return encoded
 
 
-def _seat(seat: Seat, player: Player | None) -> pb.Seat:
+def _seat(seat: Seat, player: Player | None, for_app: bool) -> pb.Seat:
     if not player:
         return pb.Seat(seat=seat)
-    bot = pb.Bot(name=player.bot) if player.bot else None
-    return pb.Seat(seat=seat, player=pb.Player(name=player.name, bot=bot), left=player.left)
+    shown = pb.Player(
+        name=player.name,
+        external_id=player.external_id if for_app else "",
+        bot=pb.Bot(name=player.bot) if player.bot else None,
+    )
+    return pb.Seat(seat=seat, player=shown, left=player.left)
+
+
+def _you(match: Match, seat: Seat) -> bytes:
+    phase, setup, game = match.phase, match.setup, match.setup.game
+    if isinstance(phase, Lobby) or phase.table is None:
+        return _as_seat(seat)
+    hand, face_down, seen = game.private(phase.table, seat)
+    held, you = setup.encoded.get(seat, (None, b""))
+    if held is not hand:  # Most moves leave most hands as they were.
+        you = _as_seat(seat) + b"".join(map(_in_hand, hand))
+        setup.encoded[seat] = hand, you
+    if face_down:
+        you += b"".join(map(_face_down, face_down))
+    if seen:
+        you += pb.You(seen=seat_cards(seen)).SerializeToString()
+    if seat in match.waiting_for:
+        you += _as_prompt(game.prompt(phase.table, seat).SerializeToString())
+    return you
+
+
+def _all_cards_part(match: Match) -> bytes:
+    view, phase = pb.MatchView(), match.phase
+    if not isinstance(phase, Lobby) and phase.table is not None:
+        for seat in match.players:
+            own = match.setup.game.private(phase.table, seat)
+            view.hands.add(seat=seat, cards=card_messages(own.hand))
+            view.face_down.add(seat=seat, cards=card_messages(own.face_down))
+    return view.SerializeToString()
+
+
+@lru_cache(maxsize=256)
+def _in_hand(card: Card) -> bytes:
+    return pb.You(hand=[card_message(card)]).SerializeToString()
+
+
+@lru_cache(maxsize=256)
+def _face_down(card: Card) -> bytes:
+    return pb.You(face_down=[card_message(card)]).SerializeToString()
+
+
+_TIMES = {
+    name: wire.nested(pb.MatchView, name)
+    for name in ("lobby_deadline", "turn_start_time", "turn_deadline", "match_deadline")
+}
+
+
+def _time(field: str, instant: Instant | None) -> bytes:
+    return b"" if instant is None else _TIMES[field](encoded_time(instant))

@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from facedown.games.cards import Seat
+from facedown.match import wire
 from facedown_api import v1 as pb
+
+_as_secret = wire.nested(pb.Event, "secrets")
 
 
 class Viewer(NamedTuple):
@@ -13,22 +16,33 @@ class Viewer(NamedTuple):
     all_cards: bool = False
     """Only ever for a finished match."""
 
-    def may_see(self, secret: pb.Secret) -> bool:
-        if secret.app:
-            return self.app
-        return self.all_cards or self.seat in secret.seats
-
 
 SPECTATOR = Viewer()
 
 
+class SplitEvent:
+    """An event, encoded with its secrets apart. This is the one place where they are shared out."""
+
+    __slots__ = ("_public", "_secrets")
+
+    def __init__(self, event: pb.Event) -> None:
+        self._secrets = [
+            (secret.app, secret.seats[:], _as_secret(secret.SerializeToString()))
+            for secret in event.secrets[:]
+        ]
+        if self._secrets:
+            whole, event = event, pb.Event()
+            event.CopyFrom(whole)
+            event.ClearField("secrets")
+        self._public = event.SerializeToString()
+
+    def seen_by(self, viewer: Viewer) -> bytes:
+        seen = self._public
+        for to_app, to_seats, secret in self._secrets:
+            if viewer.app if to_app else viewer.all_cards or viewer.seat in to_seats:
+                seen += secret
+        return seen
+
+
 def event_for(viewer: Viewer, event: pb.Event) -> pb.Event:
-    """The one place where an event loses the secrets that are not the viewer's."""
-    kept = [secret for secret in event.secrets if viewer.may_see(secret)]
-    if len(kept) == len(event.secrets):
-        return event
-    copy = pb.Event()
-    copy.CopyFrom(event)
-    del copy.secrets[:]
-    copy.secrets.extend(kept)
-    return copy
+    return pb.Event.FromString(SplitEvent(event).seen_by(viewer))

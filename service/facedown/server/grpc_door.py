@@ -1,5 +1,6 @@
 """MatchService over gRPC."""
 
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Any
 
@@ -12,6 +13,7 @@ from facedown.host.engine import Engine
 from facedown.host.host import Host, engine_of
 from facedown.host.operations import MATCH_SERVICE, OPERATIONS, Operation
 from facedown.server.callers import address_of, bearer_in
+from facedown.server.multiplex import Multiplex
 from facedown.server.statuses import parse, status_of
 
 Context = Any  # grpc.aio's context is a Cython class, which its stubs describe only in part.
@@ -30,6 +32,7 @@ def add_match_service(engine: Engine, server: grpc.aio.Server, trusted_proxies: 
         name: _handler(engine.dispatcher, operation, trusted_proxies)
         for name, operation in OPERATIONS.items()
     }
+    handlers["Multiplex"] = _multiplex_handler(engine, trusted_proxies)
     generic = grpc.method_handlers_generic_handler(MATCH_SERVICE.full_name, handlers)
     server.add_generic_rpc_handlers([generic])
 
@@ -40,25 +43,34 @@ def _handler(
     async def unary(data: bytes, context: Context) -> Any:
         try:
             request = parse(operation.request_type, data)
-            response = await dispatcher.call(operation, request, *_caller(context, proxies))
+            return await dispatcher.call(operation, request, *_caller(context, proxies))
         except Refusal as refusal:
             _refuse(context, refusal)
             return b""
-        return response.SerializeToString()
 
     async def stream(data: bytes, context: Context) -> None:
         try:
             request = parse(operation.request_type, data)
-            responses = dispatcher.stream(operation, request, *_caller(context, proxies))
-            async with aclosing(responses):
-                async for response in responses:
-                    await context.write(response.SerializeToString())
+            deliveries = dispatcher.stream(operation, request, *_caller(context, proxies))
+            async with aclosing(deliveries):
+                async for delivery in deliveries:
+                    await context.write(dispatcher.encoded(operation, delivery))
         except Refusal as refusal:
             _refuse(context, refusal)
 
     if operation.streams:
         return grpc.unary_stream_rpc_method_handler(stream)
     return grpc.unary_unary_rpc_method_handler(unary)
+
+
+def _multiplex_handler(engine: Engine, proxies: int) -> "grpc.RpcMethodHandler[Any, Any]":
+    async def multiplex(batches: AsyncIterator[bytes], context: Context) -> None:
+        try:
+            await Multiplex(engine, *_caller(context, proxies)).run(batches, context.write)
+        except Refusal as refusal:
+            _refuse(context, refusal)
+
+    return grpc.stream_stream_rpc_method_handler(multiplex)
 
 
 def _caller(context: Context, proxies: int) -> tuple[str, str]:

@@ -23,6 +23,9 @@ _OPTIONS = (
     # And we ping them, so that a vanished client does not hold its streams for ever.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    # Our messages are small, so measuring bandwidth with pings, and keeping statistics, is waste.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.enable_channelz", 0),
     # Beyond these, gRPC cancels calls that arrive in a burst, as after a restart they all do.
     ("grpc.server.max_pending_requests", 20_000),
     ("grpc.server.max_pending_requests_hard_limit", 30_000),

@@ -1,12 +1,18 @@
 """The one mapping from refusals to the statuses that every door sends."""
 
+from math import ceil
+from typing import TypeVar
+
 from google.protobuf.any_pb2 import Any
+from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import DecodeError, Message
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 
 from facedown.games.refusal import Refusal
 from facedown.match.instants import SECOND, duration
 from facedown_api import v1 as pb
+
+Request = TypeVar("Request", bound=Message)
 
 DOMAIN = "facedown"
 LARGEST_REQUEST = 64 * 2**10
@@ -41,12 +47,25 @@ CODES: dict[str, int] = {
 
 def status_of(refusal: Refusal) -> status_pb2.Status:
     details = [error_details_pb2.ErrorInfo(reason=refusal.reason, domain=DOMAIN)]
-    if refusal.retry_after is not None:
-        delay = duration(round(refusal.retry_after * SECOND))
+    if delay := _retry_delay(refusal):
         details.append(error_details_pb2.RetryInfo(retry_delay=delay))
     return status_pb2.Status(
         code=CODES[refusal.reason], message=refusal.message, details=map(_packed, details)
     )
+
+
+def error_of(refusal: Refusal) -> pb.Error:
+    """The same status, as Multiplex carries it."""
+    return pb.Error(
+        code=CODES[refusal.reason],
+        reason=refusal.reason,
+        message=refusal.message,
+        retry_delay=_retry_delay(refusal),
+    )
+
+
+def _retry_delay(refusal: Refusal) -> Duration | None:
+    return None if refusal.retry_after is None else duration(ceil(refusal.retry_after * SECOND))
 
 
 def _packed(detail: Message) -> Any:
@@ -55,9 +74,11 @@ def _packed(detail: Message) -> Any:
     return packed
 
 
-def parse(request_type: type[Message], data: bytes | None) -> Message:
+def parse(
+    request_type: type[Request], data: bytes | None, largest: int = LARGEST_REQUEST
+) -> Request:
     """Doors parse for themselves: left to gRPC, bad bytes would come back as UNKNOWN."""
-    check_size(len(data or b""))
+    check_size(len(data or b""), largest)
     try:
         return request_type.FromString(data or b"")
     except (DecodeError, UnicodeDecodeError):
@@ -67,9 +88,9 @@ def parse(request_type: type[Message], data: bytes | None) -> Message:
         ) from None
 
 
-def check_size(size: int) -> None:
-    if size > LARGEST_REQUEST:
+def check_size(size: int, largest: int = LARGEST_REQUEST) -> None:
+    if size > largest:
         raise Refusal(
             pb.ERROR_REASON_REQUEST_TOO_LARGE,
-            f"A request may have at most {LARGEST_REQUEST} bytes, and this one has {size}.",
+            f"A request may have at most {largest} bytes, and this one has {size}.",
         )

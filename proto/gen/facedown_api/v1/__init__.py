@@ -135,6 +135,13 @@ from facedown_api.v1.matches_pb2 import ListMatchesResponse as ListMatchesRespon
 from facedown_api.v1.matches_pb2 import SeatToken as SeatToken
 from facedown_api.v1.matches_pb2 import WatchMatchRequest as WatchMatchRequest
 from facedown_api.v1.matches_pb2 import WatchMatchResponse as WatchMatchResponse
+from facedown_api.v1.multiplex_pb2 import Call as Call
+from facedown_api.v1.multiplex_pb2 import Cancel as Cancel
+from facedown_api.v1.multiplex_pb2 import Done as Done
+from facedown_api.v1.multiplex_pb2 import Error as Error
+from facedown_api.v1.multiplex_pb2 import MultiplexRequest as MultiplexRequest
+from facedown_api.v1.multiplex_pb2 import MultiplexResponse as MultiplexResponse
+from facedown_api.v1.multiplex_pb2 import Reply as Reply
 from facedown_api.v1.options_pb2 import MatchOptions as MatchOptions
 from facedown_api.v1.options_pb2 import VISIBILITY_PRIVATE as VISIBILITY_PRIVATE
 from facedown_api.v1.options_pb2 import VISIBILITY_PUBLIC as VISIBILITY_PUBLIC

@@ -6,6 +6,7 @@ import warnings
 from facedown_api.v1 import apps_pb2 as facedown__api_dot_v1_dot_apps__pb2
 from facedown_api.v1 import commands_pb2 as facedown__api_dot_v1_dot_commands__pb2
 from facedown_api.v1 import matches_pb2 as facedown__api_dot_v1_dot_matches__pb2
+from facedown_api.v1 import multiplex_pb2 as facedown__api_dot_v1_dot_multiplex__pb2
 from facedown_api.v1 import records_pb2 as facedown__api_dot_v1_dot_records__pb2
 from facedown_api.v1 import tables_pb2 as facedown__api_dot_v1_dot_tables__pb2
 
@@ -144,6 +145,11 @@ class MatchServiceStub(object):
                 '/facedown.v1.MatchService/DeleteMatch',
                 request_serializer=facedown__api_dot_v1_dot_apps__pb2.DeleteMatchRequest.SerializeToString,
                 response_deserializer=facedown__api_dot_v1_dot_apps__pb2.DeleteMatchResponse.FromString,
+                _registered_method=True)
+        self.Multiplex = channel.stream_stream(
+                '/facedown.v1.MatchService/Multiplex',
+                request_serializer=facedown__api_dot_v1_dot_multiplex__pb2.MultiplexRequest.SerializeToString,
+                response_deserializer=facedown__api_dot_v1_dot_multiplex__pb2.MultiplexResponse.FromString,
                 _registered_method=True)
 
 
@@ -297,6 +303,15 @@ class MatchServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Multiplex(self, request_iterator, context):
+        """Carries any number of the other calls on one stream, in batches, at a fraction of their cost.
+        It ends OK once you have closed your side and every tag has ended. If it breaks, send the
+        unanswered calls again and resume the watches, as after any UNAVAILABLE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MatchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -399,6 +414,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.DeleteMatch,
                     request_deserializer=facedown__api_dot_v1_dot_apps__pb2.DeleteMatchRequest.FromString,
                     response_serializer=facedown__api_dot_v1_dot_apps__pb2.DeleteMatchResponse.SerializeToString,
+            ),
+            'Multiplex': grpc.stream_stream_rpc_method_handler(
+                    servicer.Multiplex,
+                    request_deserializer=facedown__api_dot_v1_dot_multiplex__pb2.MultiplexRequest.FromString,
+                    response_serializer=facedown__api_dot_v1_dot_multiplex__pb2.MultiplexResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -948,6 +968,33 @@ class MatchService(object):
             '/facedown.v1.MatchService/DeleteMatch',
             facedown__api_dot_v1_dot_apps__pb2.DeleteMatchRequest.SerializeToString,
             facedown__api_dot_v1_dot_apps__pb2.DeleteMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Multiplex(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/facedown.v1.MatchService/Multiplex',
+            facedown__api_dot_v1_dot_multiplex__pb2.MultiplexRequest.SerializeToString,
+            facedown__api_dot_v1_dot_multiplex__pb2.MultiplexResponse.FromString,
             options,
             channel_credentials,
             insecure,

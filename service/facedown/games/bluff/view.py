@@ -2,8 +2,8 @@
 
 from facedown.games.bluff.rules import most_cards
 from facedown.games.bluff.state import Bluff
-from facedown.games.cards import Seat, card_messages
-from facedown.games.game import places
+from facedown.games.cards import Seat
+from facedown.games.game import Private, places
 from facedown_api import v1 as pb
 
 
@@ -18,12 +18,9 @@ def table(state: Bluff) -> pb.BluffView:
     )
 
 
-def private(state: Bluff, seat: Seat) -> pb.You:
+def private(state: Bluff, seat: Seat) -> Private:
     play = state.last_play
-    face_down = play.cards if play and play.seat == seat else ()
-    return pb.You(
-        seat=seat, hand=card_messages(state.hand(seat)), face_down=card_messages(face_down)
-    )
+    return Private(state.hand(seat), play.cards if play and play.seat == seat else ())
 
 
 def prompt(state: Bluff, seat: Seat) -> pb.Prompt:

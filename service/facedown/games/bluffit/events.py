@@ -10,6 +10,7 @@ from facedown.games.cards import (
     card_message,
     card_messages,
     cards_from,
+    seat_cards,
     secret_cards,
 )
 from facedown.games.commands import Challenge, Claim, Command, Play
@@ -49,10 +50,6 @@ def challenge_settled(
 def round_scored(number: int, won: Mapping[Seat, Card], spent: Mapping[Seat, Card]) -> pb.Event:
     body = pb.RoundScored(round=number, won=seat_cards(won), spent=seat_cards(spent))
     return pb.Event(bluffit=pb.BluffitEvent(round_scored=body))
-
-
-def seat_cards(cards: Mapping[Seat, Card]) -> list[pb.SeatCard]:
-    return [pb.SeatCard(seat=seat, card=card_message(cards[seat])) for seat in sorted(cards)]
 
 
 def command_of(event: pb.Event) -> Command | None:

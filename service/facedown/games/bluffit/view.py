@@ -1,9 +1,8 @@
 """What each viewer may know of a table of BLUFFIT."""
 
-from facedown.games.bluffit.events import seat_cards
 from facedown.games.bluffit.state import Bluffit
 from facedown.games.cards import Seat, card_message, card_messages
-from facedown.games.game import places
+from facedown.games.game import Private, places
 from facedown_api import v1 as pb
 
 
@@ -34,13 +33,12 @@ def _phase(state: Bluffit) -> pb.BluffitPhase.ValueType:
     return pb.BLUFFIT_PHASE_CLAIM if state.all_have_played else pb.BLUFFIT_PHASE_PLAY
 
 
-def private(state: Bluffit, seat: Seat) -> pb.You:
+def private(state: Bluffit, seat: Seat) -> Private:
     met = {other for pair in state.challenges if seat in pair for other in pair} - {seat}
-    return pb.You(
-        seat=seat,
-        hand=card_messages(state.hand(seat)),
-        face_down=[card_message(state.strength[seat])] if seat in state.strength else [],
-        seen=seat_cards({other: state.strength[other] for other in met}),
+    return Private(
+        hand=state.hand(seat),
+        face_down=(state.strength[seat],) if seat in state.strength else (),
+        seen={other: state.strength[other] for other in met},
     )
 
 

@@ -1,10 +1,14 @@
-"""Every RPC, as a function `(service, caller, request) -> response`. All doors share this table."""
+"""Every RPC, as a function `(service, caller, request) -> response`. All doors share this table.
+
+Where a response is only an update, the function gives a Delivery in its place.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from facedown.host.delivery import Encoding
 from facedown.host.operations import apps, creating, listing, moving, records, tables, viewing
 from facedown_api import v1 as pb
 from facedown_api.v1 import service_pb2
@@ -17,6 +21,7 @@ class Operation(NamedTuple):
     request_type: type[Message]
     response_type: type[Message]
     function: Callable[..., Any]
+    encoding: Encoding
     streams: bool
     changes: bool
     """A change runs to its end even if its caller hangs up."""
@@ -25,15 +30,17 @@ class Operation(NamedTuple):
 def _operation(name: str, function: Callable[..., Any], changes: bool) -> Operation:
     method = MATCH_SERVICE.methods_by_name[name]
     request, response = getattr(pb, method.input_type.name), getattr(pb, method.output_type.name)
-    return Operation(name, request, response, function, method.server_streaming, changes)
+    return Operation(
+        name, request, response, function, Encoding(response), method.server_streaming, changes
+    )
 
 
 _CHANGES: dict[str, Callable[..., Any]] = {
     "CreateMatch": creating.create_match,
-    "Play": moving.play,
-    "Pass": moving.pass_,
-    "Challenge": moving.challenge,
-    "Claim": moving.claim,
+    "Play": moving.move,
+    "Pass": moving.move,
+    "Challenge": moving.move,
+    "Claim": moving.move,
     "JoinMatch": tables.join_match,
     "StartMatch": tables.start_match,
     "RemovePlayer": tables.remove_player,

@@ -5,6 +5,7 @@ from facedown.games.refusal import Refusal
 from facedown.host import access, history
 from facedown.host.cache import Live
 from facedown.host.credentials import Caller, SeatToken
+from facedown.host.delivery import Delivery
 from facedown.host.service import Service
 from facedown.match import moves
 from facedown.match.draft import Draft
@@ -14,25 +15,7 @@ from facedown.match.viewers import Viewer
 from facedown_api import v1 as pb
 
 
-async def play(service: Service, caller: Caller, request: pb.PlayRequest) -> pb.PlayResponse:
-    return pb.PlayResponse(update=await move(service, caller, request))
-
-
-async def pass_(service: Service, caller: Caller, request: pb.PassRequest) -> pb.PassResponse:
-    return pb.PassResponse(update=await move(service, caller, request))
-
-
-async def challenge(
-    service: Service, caller: Caller, request: pb.ChallengeRequest
-) -> pb.ChallengeResponse:
-    return pb.ChallengeResponse(update=await move(service, caller, request))
-
-
-async def claim(service: Service, caller: Caller, request: pb.ClaimRequest) -> pb.ClaimResponse:
-    return pb.ClaimResponse(update=await move(service, caller, request))
-
-
-async def move(service: Service, caller: Caller, request: MoveRequest) -> pb.Update:
+async def move(service: Service, caller: Caller, request: MoveRequest) -> Delivery:
     token = access.require_seat_token(caller, request.match_id)
     turn, command = request.turn, command_from(request)
 
@@ -48,7 +31,7 @@ async def move(service: Service, caller: Caller, request: MoveRequest) -> pb.Upd
         return draft
 
     step = await service.runner.run(token.match_id, plan)
-    return step.update_for(Viewer(token.seat))
+    return Delivery(step.encoded_for(Viewer(token.seat)))
 
 
 async def _first_answer(

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 
 from facedown.host import access, history
 from facedown.host.credentials import Caller
+from facedown.host.delivery import Delivery
 from facedown.host.operations.viewing import check_version
 from facedown.host.service import Service
 from facedown.match import lifecycle
@@ -24,7 +25,7 @@ async def export_match(
 
 async def replay_match(
     service: Service, caller: Caller, request: pb.ReplayMatchRequest
-) -> AsyncGenerator[pb.ReplayMatchResponse]:
+) -> AsyncGenerator[Delivery]:
     match = await _finished(service, caller, request.match_id)
     viewer = access.viewer_of(caller, match)
     if request.all_cards or request.seat not in (0, viewer.seat):
@@ -34,7 +35,7 @@ async def replay_match(
     check_version("after_version", request.after_version, 0, match)
     events = await history.events_of(service.store, match.id)
     async for step in history.steps_after(request.after_version, events):
-        yield pb.ReplayMatchResponse(update=step.update_for(viewer), head_version=match.version)
+        yield Delivery(step.encoded_for(viewer), match.version)
 
 
 async def _finished(service: Service, caller: Caller, match_id: str) -> Match:

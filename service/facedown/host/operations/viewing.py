@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator
 from facedown.games.refusal import Refusal
 from facedown.host import access, history
 from facedown.host.credentials import Caller, SeatToken
+from facedown.host.delivery import Delivery
 from facedown.host.operations.codes import match_meant
 from facedown.host.service import Service
-from facedown.host.watch import Watch
 from facedown.match.state import Lobby, Match
 from facedown.match.step import Step
 from facedown.match.view import view_for
@@ -33,31 +33,25 @@ async def get_match(
 
 async def watch_match(
     service: Service, caller: Caller, request: pb.WatchMatchRequest
-) -> AsyncGenerator[pb.WatchMatchResponse]:
+) -> AsyncGenerator[Delivery]:
     access.require_own_match(caller.credential, request.match_id)
     async with service.watchers.watching(caller, request.match_id) as watch:
         start = watch.start
         if not request.HasField("after_version"):
-            yield _message(watch, Step([], start))
+            yield watch.delivery(Step([], start))
         elif request.after_version != start.version:
             check_version("after_version", request.after_version, 0, start)
             events = await history.events_of(service.store, start.id, up_to=start.version)
             async for backlog in history.steps_after(request.after_version, events):
                 watch.check()
-                yield _message(watch, backlog)
+                yield watch.delivery(backlog)
             del events
 
         finished = start.finished
         while not finished:
             step = await watch.next()
-            yield _message(watch, step)
+            yield watch.delivery(step)
             finished = step is not None and step.match.finished
-
-
-def _message(watch: Watch, step: Step | None) -> pb.WatchMatchResponse:
-    if step is None:
-        return pb.WatchMatchResponse(heartbeat=pb.Heartbeat(), head_version=watch.head)
-    return pb.WatchMatchResponse(update=step.update_for(watch.viewer), head_version=watch.head)
 
 
 def check_version(field: str, version: int, lowest: int, match: Match) -> None:

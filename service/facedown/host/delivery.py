@@ -1,0 +1,46 @@
+"""What operations answer with, and how that is encoded for the wire."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from google.protobuf.message import Message
+
+from facedown.match import wire
+from facedown.match.instants import Instant, encoded_time
+from facedown_api import v1 as pb
+
+_HEARTBEAT = pb.WatchMatchResponse(heartbeat=pb.Heartbeat()).SerializeToString()
+
+
+class Delivery(NamedTuple):
+    """An update for one viewer, already encoded: what moves, watches and replays answer with."""
+
+    update: bytes | None
+    """None for a heartbeat."""
+    head_version: int = 0
+
+
+Outlet = Callable[[Delivery], bool]
+"""Takes a delivery there and then, without its reader being woken; False if it has no room."""
+
+Answer = Message | Delivery
+
+
+class Encoding:
+    """How an answer becomes the bytes of one type of response."""
+
+    def __init__(self, response_type: type[Message]) -> None:
+        fields = response_type.DESCRIPTOR.fields_by_name
+        self._as_time = wire.nested(response_type, "server_time")
+        if "update" in fields:
+            self._as_update = wire.nested(response_type, "update")
+        if "head_version" in fields:
+            self._as_head = wire.number(response_type, "head_version")
+
+    def of(self, answer: Answer, now: Instant) -> bytes:
+        time = self._as_time(encoded_time(now))
+        if not isinstance(answer, Delivery):
+            return answer.SerializeToString() + time
+        update, head = answer
+        body = _HEARTBEAT if update is None else self._as_update(update)
+        return body + time + self._as_head(head) if head else body + time

@@ -1,0 +1,45 @@
+"""Just enough of protobuf's encoding to put encoded messages inside one another.
+
+A message's bytes are its fields' bytes, in any order. So the public part of an update is encoded
+once, and each viewer's update is that with the viewer's own fields added.
+"""
+
+from collections.abc import Callable
+
+from google.protobuf.message import Message
+
+_VARINT, _SIZED = 0, 2
+_MOST_REMEMBERED = 4096
+
+
+def nested(parent: type[Message], field: str) -> Callable[[bytes], bytes]:
+    """A function that makes an encoded message into that field of `parent`."""
+    prefixes = _Prefixes(parent, field, _SIZED)
+    return lambda encoded: prefixes[len(encoded)] + encoded
+
+
+def number(parent: type[Message], field: str) -> Callable[[int], bytes]:
+    """A function that encodes a number, never negative, as that field of `parent`."""
+    return _Prefixes(parent, field, _VARINT).__getitem__
+
+
+class _Prefixes(dict[int, bytes]):
+    """A field's key followed by a number. Those of small numbers are worked out only once."""
+
+    def __init__(self, parent: type[Message], field: str, wire_type: int) -> None:
+        self._key = _varint(parent.DESCRIPTOR.fields_by_name[field].number << 3 | wire_type)
+
+    def __missing__(self, value: int) -> bytes:
+        prefix = self._key + _varint(value)
+        if value < _MOST_REMEMBERED:
+            self[value] = prefix
+        return prefix
+
+
+def _varint(value: int) -> bytes:
+    septets = bytearray()
+    while value >= 0x80:
+        septets.append(value & 0x7F | 0x80)
+        value >>= 7
+    septets.append(value)
+    return bytes(septets)
