@@ -1,11 +1,17 @@
-"""All the clients' wire work. Another way of calling needs only a class with these methods."""
+"""All the clients' wire work, by either door."""
 
 import asyncio
-from contextlib import contextmanager
+import itertools
+from contextlib import aclosing, contextmanager
 
 import grpc
 
+from facedown_client import FacedownError
+from facedown_client._multiplex import MultiplexTransport
+from facedown_client._transport import AioTransport
 from tests.wire import Wire, refused_by
+
+PASSING = ("UNAVAILABLE", "RESOURCE_EXHAUSTED")
 
 
 class Failed(Exception):
@@ -17,7 +23,57 @@ class Failed(Exception):
 
 
 class Line:
-    """To one server, with one RPC for each call. Cancelling a task hangs its call up."""
+    """To one server. Each call or watch takes the other door than the last, as a retry may."""
+
+    def __init__(self, address):
+        self._doors = [_Unary(address), _Multiplexed(address)]
+        self._turns = itertools.cycle(self._doors)
+
+    def call(self, request, token):
+        return next(self._turns).call(request, token)
+
+    def watch(self, request, token):
+        return next(self._turns).watch(request, token)
+
+    async def close(self):
+        for door in self._doors:
+            await door.close()
+
+
+class _Multiplexed:
+    """All calls on one stream: the SDK's transport, without its retries."""
+
+    def __init__(self, address):
+        self._transport = MultiplexTransport(AioTransport(address, tls=False))
+
+    async def call(self, request, token):
+        rpc = type(request).__name__.removesuffix("Request")
+        with self._failures():
+            return await self._transport.call(rpc, request, token)
+
+    async def watch(self, request, token):
+        with self._failures():
+            async with aclosing(self._transport.stream("WatchMatch", request, token)) as messages:
+                async for message in messages:
+                    yield message
+
+    async def close(self):
+        await self._transport.close()
+
+    @contextmanager
+    def _failures(self):
+        try:
+            yield
+        except FacedownError as error:
+            if error.reason == error.code.name and error.reason != "INTERNAL":
+                raise Failed("connection lost") from None
+            raise Failed(
+                error.reason, error.message, refused=error.code.name not in PASSING
+            ) from None
+
+
+class _Unary:
+    """One RPC for each call. Cancelling a task hangs its call up."""
 
     def __init__(self, address):
         self._wire = Wire(address)
@@ -54,5 +110,4 @@ def _failure(error):
     if not (error.trailing_metadata() or {}).get("grpc-status-details-bin"):
         return Failed("connection lost")
     why = refused_by(error)
-    passing = why.code in ("UNAVAILABLE", "RESOURCE_EXHAUSTED")
-    return Failed(why.reason, why.message, refused=not passing)
+    return Failed(why.reason, why.message, refused=why.code not in PASSING)

@@ -12,16 +12,21 @@ from tests.wire import options, some_move
 GAMES = ["bluff", "bluffit"]
 
 
+@pytest.fixture(params=[False, True], ids=["unary", "multiplex"])
+def multiplex(request):
+    return request.param
+
+
 @pytest.fixture
-async def client(server):
-    async with AsyncClient(server.address) as client:
+async def client(server, multiplex):
+    async with AsyncClient(server.address, multiplex=multiplex) as client:
         yield client
 
 
 @pytest.fixture
-async def app(server):
+async def app(server, multiplex):
     _, key = await create_key(server.store, "acme")
-    async with AsyncClient(server.address, key) as client:
+    async with AsyncClient(server.address, key, multiplex=multiplex) as client:
         yield client
 
 

@@ -125,11 +125,17 @@ class Client(_Blocking[AsyncClient]):
         api_key: str | None = None,
         *,
         tls: Tls = False,
+        multiplex: bool = False,
         timeout: Seconds = DEFAULT_TIMEOUT,
         resume_timeout: Seconds = DEFAULT_RESUME_TIMEOUT,
     ) -> None:
         twin = _ThreadedClient(
-            address, api_key, tls=tls, timeout=timeout, resume_timeout=resume_timeout
+            address,
+            api_key,
+            tls=tls,
+            multiplex=multiplex,
+            timeout=timeout,
+            resume_timeout=resume_timeout,
         )
         super().__init__(twin, LoopThread())
 

@@ -15,10 +15,11 @@ from facedown_client._arguments import (
     as_visibility,
 )
 from facedown_client._match import AsyncMatch
+from facedown_client._multiplex import MultiplexTransport
 from facedown_client._quick_match import join_open_table
 from facedown_client._seat import AsyncSeat
 from facedown_client._session import Session
-from facedown_client._transport import AioTransport, ThreadTransport, Tls
+from facedown_client._transport import AioTransport, ThreadTransport, Tls, Transport
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 DEFAULT_TIMEOUT = 10.0
@@ -29,6 +30,7 @@ class AsyncClient:
     """A connection to one Facedown service, through any of its servers' addresses.
 
     `tls` is True for the usual roots, or a root certificate as PEM, or gRPC channel credentials.
+    `multiplex` sends everything on one stream, which costs far less when many matches run at once.
     `timeout` bounds a call with all its retries, and `resume_timeout` is how long a broken watch
     goes on trying. Where a method takes `token`, that is sent in place of `api_key`.
     """
@@ -41,6 +43,7 @@ class AsyncClient:
         api_key: str | None = None,
         *,
         tls: Tls = False,
+        multiplex: bool = False,
         timeout: Seconds = DEFAULT_TIMEOUT,
         resume_timeout: Seconds = DEFAULT_RESUME_TIMEOUT,
     ) -> None:
@@ -49,7 +52,9 @@ class AsyncClient:
             raise ValueError(f"Give at least one address, such as {DEFAULT_ADDRESS!r}.")
         if not as_seconds(timeout) > 0:
             raise ValueError(f"The timeout must be above zero, not {timeout}.")
-        transports = [self._transport(address, tls) for address in addresses]
+        transports: list[Transport] = [self._transport(address, tls) for address in addresses]
+        if multiplex:
+            transports = list(map(MultiplexTransport, transports))
         self._session = Session(
             transports, api_key, as_seconds(timeout), as_seconds(resume_timeout)
         )

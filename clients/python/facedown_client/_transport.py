@@ -3,7 +3,8 @@
 import asyncio
 import ipaddress
 import threading
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
@@ -14,6 +15,7 @@ from facedown_api.v1.service_pb2_grpc import MatchServiceStub
 from facedown_client._errors import FacedownError, error_for, error_from_status
 
 Tls = bool | bytes | grpc.ChannelCredentials
+Requests = Message | AsyncIterator[Message]
 
 
 class Transport(Protocol):
@@ -27,7 +29,7 @@ class Transport(Protocol):
     async def call(self, method: str, request: Message, token: str | None) -> Any: ...
 
     def stream(
-        self, method: str, request: Message, token: str | None
+        self, method: str, request: Requests, token: str | None
     ) -> AsyncGenerator[Any, None]: ...
 
     async def close(self) -> None: ...
@@ -42,7 +44,7 @@ class AioTransport:
         self._channel: grpc.aio.Channel | None = None
         self._stub: Any = None
 
-    def _start(self, method: str, request: Message, token: str | None) -> Any:
+    def _start(self, method: str, request: Requests, token: str | None) -> Any:
         # Opened on first use, since a channel binds itself to the loop that is running.
         if self._channel is None:
             options = _channel_options(self.address)
@@ -59,7 +61,7 @@ class AioTransport:
             return await call
 
     async def stream(
-        self, method: str, request: Message, token: str | None
+        self, method: str, request: Requests, token: str | None
     ) -> AsyncGenerator[Any, None]:
         with _finishing(self._start(method, request, token)) as call:
             async for response in call:
@@ -94,7 +96,7 @@ class ThreadTransport:
             return (await finished.get()).result()
 
     async def stream(
-        self, method: str, request: Message, token: str | None
+        self, method: str, request: Requests, token: str | None
     ) -> AsyncGenerator[Any, None]:
         received, post = _mailbox()
         taken = threading.Semaphore(0)
@@ -108,10 +110,9 @@ class ThreadTransport:
             except grpc.RpcError as error:
                 post(error)
 
+        sent = request if isinstance(request, Message) else _blocking(request)
         try:
-            with _finishing(
-                getattr(self._stub, method)(request, metadata=_metadata(token))
-            ) as call:
+            with _finishing(getattr(self._stub, method)(sent, metadata=_metadata(token))) as call:
                 threading.Thread(target=read, args=[call], name="facedown", daemon=True).start()
                 while (response := await received.get()) is not None:
                     if isinstance(response, grpc.RpcError):
@@ -123,6 +124,21 @@ class ThreadTransport:
 
     async def close(self) -> None:
         self._channel.close()
+
+
+def _blocking(requests: AsyncIterator[Message]) -> Iterator[Message]:
+    """The same requests, for gRPC's own thread to pull from the running loop."""
+    loop = asyncio.get_running_loop()
+
+    async def following() -> Message | None:
+        return await anext(requests, None)
+
+    def pull() -> Message | None:
+        with suppress(RuntimeError, CancelledError):  # The loop has closed.
+            return asyncio.run_coroutine_threadsafe(following(), loop).result()
+        return None
+
+    return iter(pull, None)
 
 
 def _mailbox() -> tuple[asyncio.Queue[Any], Callable[[Any], None]]:

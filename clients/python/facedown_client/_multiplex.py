@@ -1,0 +1,137 @@
+"""Carries every call to one server on a single Multiplex stream.
+
+When the stream breaks, each open call fails as it would have on its own, the session retries it,
+and the first retry opens a new stream.
+"""
+
+import asyncio
+import itertools
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager
+from copy import copy
+from typing import Any
+
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from grpc import StatusCode
+
+from facedown_api import v1 as pb
+from facedown_client._errors import FacedownError, error_for
+from facedown_client._transport import Transport
+
+_LARGEST_CALL = 64 * 2**10
+_LARGEST_BATCH = 2**19
+_FIELDS = {f.message_type.name: f.name for f in pb.Call.DESCRIPTOR.fields if f.message_type}
+_CODES = {code.value[0]: code for code in StatusCode}
+
+_Inbox = asyncio.Queue[tuple[pb.Reply, Timestamp] | FacedownError]
+
+
+class MultiplexTransport:
+    def __init__(self, carrier: Transport) -> None:
+        self.address = carrier.address
+        self._carrier = carrier
+        self._link: _Link | None = None
+
+    async def call(self, method: str, request: Message, token: str | None) -> Any:
+        with self._open(request, token) as inbox:
+            return _response(method, await inbox.get())
+
+    async def stream(
+        self, method: str, request: Any, token: str | None
+    ) -> AsyncGenerator[Any, None]:
+        with self._open(request, token) as inbox:
+            while (response := _response(method, await inbox.get())) is not None:
+                yield response
+
+    async def close(self) -> None:
+        await self._carrier.close()
+        if self._link:
+            self._link.reading.cancel()
+            await asyncio.wait([self._link.reading])
+
+    def _open(self, request: Message, token: str | None) -> Any:
+        if self._link is None or self._link.broken:
+            self._link = _Link(self._carrier)
+        return self._link.open(request, token)
+
+
+class _Link:
+    """One stream, from its opening until it breaks."""
+
+    def __init__(self, carrier: Transport) -> None:
+        self.broken = False
+        self._tags = itertools.count(1)
+        self._inboxes: dict[int, _Inbox] = {}
+        self._unsent: asyncio.Queue[pb.Call | None] = asyncio.Queue()
+        self.reading = asyncio.create_task(self._read(carrier))
+
+    @contextmanager
+    def open(self, request: Any, token: str | None) -> Iterator[_Inbox]:
+        tag = next(self._tags)
+        call = pb.Call(tag=tag, token=token or "", **{_FIELDS[type(request).__name__]: request})
+        if call.ByteSize() > _LARGEST_CALL:  # Sent, it could break the stream for every other call.
+            message = f"A request may have at most {_LARGEST_CALL} bytes."
+            raise error_for(StatusCode.RESOURCE_EXHAUSTED, message, "REQUEST_TOO_LARGE")
+        inbox = self._inboxes[tag] = _Inbox()
+        self._unsent.put_nowait(call)
+        try:
+            yield inbox
+        finally:
+            if self._inboxes.pop(tag, None):
+                self._unsent.put_nowait(pb.Call(tag=tag, cancel=pb.Cancel()))
+
+    async def _batches(self) -> AsyncGenerator[pb.MultiplexRequest, None]:
+        while call := await self._unsent.get():
+            calls, size = [call], call.ByteSize()
+            while size < _LARGEST_BATCH and not self._unsent.empty():
+                if not (call := self._unsent.get_nowait()):
+                    return
+                calls.append(call)
+                size += call.ByteSize()
+            yield pb.MultiplexRequest(calls=calls)
+
+    async def _read(self, carrier: Transport) -> None:
+        failure = error_for(StatusCode.UNAVAILABLE, "the stream was closed")
+        try:
+            async with aclosing(carrier.stream("Multiplex", self._batches(), None)) as responses:
+                async for response in responses:
+                    for reply in response.replies:
+                        self._deliver(reply, response.server_time)
+        except FacedownError as error:
+            failure = error
+        finally:
+            self.broken = True
+            self._unsent.put_nowait(None)
+            while self._inboxes:
+                self._inboxes.popitem()[1].put_nowait(copy(failure))
+
+    def _deliver(self, reply: pb.Reply, server_time: Timestamp) -> None:
+        goes_on = reply.head_version > 0  # Only a stream's messages carry one.
+        inbox = self._inboxes.get(reply.tag) if goes_on else self._inboxes.pop(reply.tag, None)
+        if inbox:
+            inbox.put_nowait((reply, server_time))
+
+
+def _response(method: str, received: tuple[pb.Reply, Timestamp] | FacedownError) -> Any:
+    """What the method's own RPC would have answered; None at the end of a stream."""
+    if isinstance(received, FacedownError):
+        raise received
+    reply, server_time = received
+    kind = reply.WhichOneof("kind")
+    if kind == "error":
+        error = reply.error
+        wait = error.retry_delay.ToNanoseconds() / 1e9 if error.HasField("retry_delay") else None
+        raise error_for(
+            _CODES.get(error.code, StatusCode.UNKNOWN), error.message, error.reason, wait
+        )
+    if kind == "done":
+        return None
+    if kind not in ("update", "heartbeat", None):
+        return getattr(reply, kind)
+    response = getattr(pb, f"{method}Response")(server_time=server_time)
+    if kind == "update":
+        response.update.CopyFrom(reply.update)
+    if reply.head_version:
+        response.head_version = reply.head_version
+    return response
