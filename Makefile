@@ -5,7 +5,7 @@ ENV := .venv/installed
 GENERATE := $(UV) run -q --isolated --no-project --python $(BIN)/python \
 	--with-requirements proto/generator.txt python proto/generate.py
 
-.PHONY: run run-postgres test chaos lint format proto pins
+.PHONY: run run-postgres test chaos bench lint format proto pins
 
 run: $(ENV)  ## Serve on the embedded SQLite database
 	@$(BIN)/facedown serve $(ARGS)
@@ -18,6 +18,9 @@ test: $(ENV)  ## Run the tests, on real Postgres and SQLite
 
 chaos: $(ENV)  ## Check the six promises over a long run with faults
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: $(ENV) benchmarks/peer/node_modules  ## Measure Facedown beside its peers; needs Node
+	ulimit -n $$(ulimit -Hn) 2>/dev/null; $(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(ENV)  ## Check style, types, layers, protos and generated code
 	$(BIN)/ruff check
@@ -40,6 +43,10 @@ proto: $(ENV)  ## Regenerate proto/gen
 pins: $(UV)  ## Pin any new dependency in constraints.txt; ARGS=--upgrade renews them all
 	$(UV) pip compile -q pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate -o constraints.txt $(ARGS)
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --silent --no-audit --no-fund
+	@touch $@
 
 $(UV):
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Facedown needs Python 3.11 or newer. Name one with PYTHON=...")'

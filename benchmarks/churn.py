@@ -4,7 +4,6 @@ import asyncio
 
 from benchmarks.processes import facedown_server, megabytes
 from facedown_client import AsyncClient
-from scripts.postgres import Cluster
 
 TABLES = 20
 
@@ -34,8 +33,3 @@ async def megabytes_after(database_url: str, matches: int, every: int) -> dict[i
                 await asyncio.gather(*(table() for _ in range(TABLES)))
                 memory[finished] = megabytes(server.pid)
     return memory
-
-
-if __name__ == "__main__":
-    with Cluster() as cluster:
-        print(asyncio.run(megabytes_after(cluster.create_database(), 10_000, every=1_000)))

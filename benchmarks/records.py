@@ -1,6 +1,5 @@
 """How fast events fold, and how much memory a large file of records takes to read."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import facedown
+from benchmarks.processes import megabytes
 from facedown.match import lifecycle
 from facedown.match.fold import fold
 from facedown.match.records.record import json_line, record_of
@@ -41,14 +41,12 @@ def seconds_to_fold(stored: list[bytes]) -> float:
     return time.process_time() - started
 
 
-def folding() -> dict[str, float]:
+def folding() -> tuple[float, float]:
+    """Events a second, and how many times longer ten times the events take."""
     long = endless_bluff(19_000)
     short = long[:1_900]
     pairs = [(seconds_to_fold(short), seconds_to_fold(long)) for _ in range(REPEATS)]
-    return {
-        "events_per_second": len(long) / median(ten for _, ten in pairs),
-        "cost_of_ten_times": median(ten / one for one, ten in pairs),
-    }
+    return len(long) / median(ten for _, ten in pairs), median(ten / one for one, ten in pairs)
 
 
 def megabytes_to_verify(matches: int) -> float:
@@ -63,12 +61,11 @@ def megabytes_to_verify(matches: int) -> float:
                 lifecycle.end(draft, pb.END_REASON_ABORTED)
                 file.write(json_line(record_of(draft.step().events, for_app=False)))
         command = [sys.executable, "-m", "facedown", "verify", str(path)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, "the records did not verify"
-        return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-if __name__ == "__main__":
-    print(folding())
-    print({matches: megabytes_to_verify(matches) for matches in (1_000, 100_000)})
+        # Sampled, since a child's own record of its peak begins with its parent's.
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            peak = 0.0
+            while process.poll() is None:
+                time.sleep(0.05)
+                peak = max(peak, megabytes(process.pid))
+        assert process.returncode == 0, "the records did not verify"
+        return peak

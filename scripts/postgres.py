@@ -109,6 +109,10 @@ class Cluster:
                 if not tries_left:
                     raise
 
+    @property
+    def pid(self) -> int:
+        return int((self.data / "postmaster.pid").read_text().partition("\n")[0])
+
     def running(self) -> bool:
         return self.data.exists() and self._run("pg_ctl", "status", check=False) == 0
 

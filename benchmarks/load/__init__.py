@@ -1,0 +1,1 @@
+"""Plays four-seat Bluff against a Facedown server, from a process of its own."""

@@ -1,0 +1,154 @@
+"""Each section measures something, prints its table, and gives its targets' verdicts."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks import appends, churn, growth, moves, records
+from benchmarks.chart import bar_chart
+from benchmarks.moves import Figures
+from scripts.postgres import Cluster
+
+UNARY, MULTIPLEX = "Facedown, unary and WatchMatch", "Facedown, Multiplex"
+ON_POSTGRES, IN_MEMORY = "boardgame.io on Postgres", "boardgame.io in memory"
+DOORS = {UNARY: "unary", MULTIPLEX: "multiplex"}
+
+
+class Verdict(NamedTuple):
+    measure: str
+    target: str
+    measured: str
+    met: bool
+
+
+def at_least(measure: str, target: float, value: float, unit: str = "x") -> Verdict:
+    return Verdict(measure, f"{target:,} {unit} or more", f"{value:,.1f} {unit}", value >= target)
+
+
+def at_most(measure: str, target: float, value: float, unit: str = "x") -> Verdict:
+    return Verdict(measure, f"{target:,} {unit} or less", f"{value:,.2f} {unit}", value <= target)
+
+
+def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    def shown(cell: object) -> str:
+        return f"{cell:,.{0 if cell >= 100 else 1}f}" if isinstance(cell, float) else str(cell)
+
+    headings = list(headings)
+    lines = [headings, ["---"] * len(headings), *([*map(shown, row)] for row in rows)]
+    print(*(f"| {' | '.join(line)} |" for line in lines), "", sep="\n", flush=True)
+
+
+@dataclass(frozen=True)
+class Bench:
+    cluster: Cluster
+    repeats: int
+    seconds: float
+    chart: Path | None
+
+    def throughput(self) -> Iterator[Verdict]:
+        got = self._compare("50 tables, flat out", self._contenders(50, self.seconds))
+        rate = {name: 1e6 / figures.server_us for name, figures in got.items()}
+        if self.chart:
+            self.chart.write_text(bar_chart("Moves per server CPU second", rate, "Facedown"))
+        for ours, peer, times in (
+            (UNARY, ON_POSTGRES, 3),
+            (MULTIPLEX, ON_POSTGRES, 15),
+            (MULTIPLEX, IN_MEMORY, 2),
+        ):
+            measure = f"Moves per CPU second, {DOORS[ours]}, against {peer}"
+            yield at_least(measure, times, rate[ours] / rate[peer])
+
+    def latency(self) -> Iterator[Verdict]:
+        got = self._compare("One table", self._contenders(1, self.seconds / 2))
+        for name, door in DOORS.items():
+            measure = f"Command to all four views, {door}, against {ON_POSTGRES}"
+            yield at_most(measure, 0.5, got[name].p50_ms / got[ON_POSTGRES].p50_ms)
+
+    def tables(self) -> Iterator[Verdict]:
+        paced = partial(moves.facedown, self.cluster, seconds=2 * self.seconds, pace=4)
+        runs = {
+            f"{count:,} tables, {door}": partial(paced, door, count)
+            for door in DOORS.values()
+            for count in (200, 2000)
+        }
+        got = self._compare("A move per table every 4 s", runs)
+        for door in DOORS.values():
+            few, many = got[f"200 tables, {door}"], got[f"2,000 tables, {door}"]
+            yield at_most(f"Memory for 2,000 tables, {door}", 600, many.megabytes, "MB")
+            yield at_most(f"p99 of 2,000 tables against 200, {door}", 5, many.p99_ms / few.p99_ms)
+
+    def spectators(self) -> Iterator[Verdict]:
+        one_table = partial(moves.facedown, self.cluster, tables=1, seconds=self.seconds / 2)
+        runs = {
+            f"{count:,} spectators, {door}": partial(one_table, door, spectators=count)
+            for door in DOORS.values()
+            for count in (100, 1000)
+        }
+        got = self._compare("One watched table", runs)
+        for door in DOORS.values():
+            few, many = got[f"100 spectators, {door}"], got[f"1,000 spectators, {door}"]
+            measure = f"CPU of 1,000 spectators against 100, {door}"
+            yield at_most(measure, 10, many.server_us / few.server_us)
+
+    def store(self) -> Iterator[Verdict]:
+        database, seconds = self.cluster.create_database, self.seconds / 4
+        runs = [
+            (
+                asyncio.run(appends.facedown_store(database(), 2 * seconds)),
+                appends.pyeventsourcing(database(), seconds),
+            )
+            for _ in range(self.repeats)
+        ]
+        ours, theirs = map(median, zip(*runs, strict=True))
+        print_table(["Store", "appends/s"], [["Facedown", ours], ["pyeventsourcing", theirs]])
+        yield at_least("Appends a second, against pyeventsourcing", 4, ours / theirs)
+
+    def growth(self) -> Iterator[Verdict]:
+        small, large = sizes = (100_000, 1_000_000)
+        got = asyncio.run(growth.milliseconds({n: self.cluster.create_database() for n in sizes}))
+        kinds = ("command", "listing", "sweep")
+        rows = [[f"{n:,}", *(f"{got[kind, n]:.2f}" for kind in kinds)] for n in sizes]
+        print_table(["Stored events", *(f"{kind} ms" for kind in kinds)], rows)
+        for kind in kinds:
+            measure = f"A {kind} at a million events, against 100,000"
+            yield at_most(measure, 1.2, got[kind, large] / got[kind, small])
+
+    def folding(self) -> Iterator[Verdict]:
+        events_per_second, cost_of_ten_times = records.folding()
+        yield at_least("Folding Bluff, decoding included", 100_000, events_per_second, "events/s")
+        yield at_most("Folding ten times the events", 12, cost_of_ten_times)
+
+    def memory(self) -> Iterator[Verdict]:
+        files = {count: records.megabytes_to_verify(count) for count in (1_000, 100_000)}
+        served = asyncio.run(churn.megabytes_after(self.cluster.create_database(), 10_000, 2_000))
+        rows = [[f"Verifying a file of {count:,} matches", size] for count, size in files.items()]
+        rows += [[f"A server after {count:,} matches", size] for count, size in served.items()]
+        print_table(["Memory", "MB"], rows)
+        yield at_most("Memory for 100 times the records", 1.1, files[100_000] / files[1_000])
+        yield at_most(
+            "Memory after 10,000 matches against 2,000", 1.1, served[10_000] / served[2_000]
+        )
+
+    def _contenders(self, tables: int, seconds: float) -> dict[str, Callable[[], Figures]]:
+        peer = partial(moves.boardgame_io, self.cluster, tables, seconds)
+        return {
+            ON_POSTGRES: partial(peer, in_memory=False),
+            IN_MEMORY: partial(peer, in_memory=True),
+            UNARY: partial(moves.facedown, self.cluster, "unary", tables, seconds),
+            MULTIPLEX: partial(moves.facedown, self.cluster, "multiplex", tables, seconds),
+        }
+
+    def _compare(self, title: str, runs: Mapping[str, Callable[[], Figures]]) -> dict[str, Figures]:
+        """The runs take turns, so that a slow minute falls on all alike."""
+        rounds = [{name: run() for name, run in runs.items()} for _ in range(self.repeats)]
+        medians = {
+            name: Figures(*map(median, zip(*(round_[name] for round_ in rounds), strict=True)))
+            for name in runs
+        }
+        headings = [title, "moves/s", "server µs", "Postgres µs", "p50 ms", "p99 ms", "MB"]
+        print_table(headings, [[name, *figures] for name, figures in medians.items()])
+        return medians
