@@ -26,11 +26,15 @@ class Verdict(NamedTuple):
 
 
 def at_least(measure: str, target: float, value: float, unit: str = "x") -> Verdict:
-    return Verdict(measure, f"{target:,} {unit} or more", f"{value:,.1f} {unit}", value >= target)
+    return Verdict(measure, f"{target:,} {unit} or more", _figure(value, unit), value >= target)
 
 
 def at_most(measure: str, target: float, value: float, unit: str = "x") -> Verdict:
-    return Verdict(measure, f"{target:,} {unit} or less", f"{value:,.2f} {unit}", value <= target)
+    return Verdict(measure, f"{target:,} {unit} or less", _figure(value, unit), value <= target)
+
+
+def _figure(value: float, unit: str) -> str:
+    return f"{value:,.{0 if value >= 100 else 2}f} {unit}"
 
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -12,6 +12,8 @@ from benchmarks.load.table import Table
 
 async def main(given: argparse.Namespace) -> None:
     latencies: list[float] = []
+    all_seated = asyncio.Event()
+    gc.disable()  # The load's own pauses would be counted as the server's.
     async with asyncio.TaskGroup() as tasks:
         shared = MultiplexDoor(given.address, tasks) if given.door == "multiplex" else None
         for first in range(0, given.tables, 50):
@@ -25,11 +27,11 @@ async def main(given: argparse.Namespace) -> None:
                 for _ in range(min(50, given.tables - first))
             ]
             for table in tables:
-                tasks.create_task(table.play_for_ever())
+                tasks.create_task(table.play_for_ever(all_seated))
             for table in tables:
                 await table.seated.wait()
+        all_seated.set()
         await asyncio.sleep(given.warm_up)
-        gc.disable()  # The load's own pauses would be counted as the server's.
         latencies.clear()
         print("measuring", flush=True)
         await asyncio.sleep(given.seconds)

@@ -34,12 +34,12 @@ class Table:
         self._pace = pace
         self._request = pb.CreateMatchRequest()
         self._request.CopyFrom(CREATE)
-        if pace or spectators:  # Clocks stay on, but a paced table must not be timed out.
-            self._request.options.respond_time.seconds = 30
-            self._request.options.play_time.seconds = 30
+        if pace or spectators:  # Clocks stay on, but a table must outlast the seating of the rest.
+            self._request.options.respond_time.seconds = 300
+            self._request.options.play_time.seconds = 300
         self.seated = asyncio.Event()
 
-    async def play_for_ever(self) -> None:
+    async def play_for_ever(self, all_seated: asyncio.Event) -> None:
         wait = self._pace * random.random()
         while True:
             created = await self._door.create(self._request)
@@ -50,6 +50,7 @@ class Table:
                 self._door.watch(match_id, seat, tokens.get(seat, ""), self._hear)
             view = await self._all_heard
             self.seated.set()
+            await all_seated.wait()
             while view is not None:
                 if wait:
                     await asyncio.sleep(wait)

@@ -7,7 +7,7 @@ from facedown.games.bluff import events as bluff_events
 from facedown.host.faults import log
 from facedown.host.watch import Watch
 from facedown.match import lifecycle, moves
-from facedown.match.viewers import Viewer
+from facedown.match.viewers import SplitEvent
 from facedown_store import Store
 
 
@@ -39,14 +39,15 @@ def send_updates_twice():
 
 
 def show_and_log_secrets():
-    may_see = Viewer.may_see
+    split, seen_by = SplitEvent.__init__, SplitEvent.seen_by
 
-    def careless(viewer, secret):
-        if secret.seed or secret.HasField("cards"):
-            log.warning("filtering", extra={"seed": secret.seed.hex(), "cards": str(secret.cards)})
-        return secret.HasField("cards") or may_see(viewer, secret)
+    def careless(self, event):
+        for secret in event.secrets:
+            log.warning("splitting", extra={"seed": secret.seed.hex(), "cards": str(secret.cards)})
+        split(self, event)
 
-    Viewer.may_see = careless
+    SplitEvent.__init__ = careless
+    SplitEvent.seen_by = lambda self, viewer: seen_by(self, viewer._replace(all_cards=True))
 
 
 def never_forgive_outages():

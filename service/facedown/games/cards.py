@@ -55,5 +55,14 @@ def seat_cards(cards: Mapping[Seat, Card]) -> list[pb.SeatCard]:
     return [pb.SeatCard(seat=seat, card=card_message(cards[seat])) for seat in sorted(cards)]
 
 
-def secret_cards(owner: Seat, cards: Iterable[Card], *, shown_to: Iterable[Seat]) -> pb.Secret:
-    return pb.Secret(seats=shown_to, cards=pb.SeatCards(seat=owner, cards=card_messages(cards)))
+def add_secret(
+    event: pb.Event, owner: Seat, cards: Iterable[Card], *, shown_to: list[Seat]
+) -> None:
+    secret = event.secrets.add(seats=shown_to).cards
+    secret.MergeFromString(b"".join(map(_among_cards, cards)))
+    secret.seat = owner
+
+
+@lru_cache(maxsize=256)
+def _among_cards(card: Card) -> bytes:
+    return pb.SeatCards(cards=[card_message(card)]).SerializeToString()

@@ -45,6 +45,16 @@ class Private(NamedTuple):
     seen: Mapping[Seat, Card] = MappingProxyType({})
 
 
+class Prompt(NamedTuple):
+    """The fields of the API's Prompt."""
+
+    commands: tuple[pb.Command.ValueType, ...]
+    min_cards: int = 0
+    max_cards: int = 0
+    target_seats: tuple[Seat, ...] = ()
+    claimable_cards: Cards = ()
+
+
 class Clocks(NamedTuple):
     """A game's default times, in seconds. Zero is no limit."""
 
@@ -87,7 +97,7 @@ class Game(Generic[State]):
     table: Callable[[State], Message]
     """What everyone sees."""
     private: Callable[[State, Seat], Private]
-    prompt: Callable[[State, Seat], pb.Prompt]
+    prompt: Callable[[State, Seat], Prompt]
     """What a seat that is to move may do."""
     standings: Callable[[State], list[pb.SeatResult]]
     feats: tuple[str, ...]

@@ -3,13 +3,15 @@
 They follow from a match's state alone, which lets `facedown db rebuild` make them again.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 
 from facedown.host.signer import Signer
 from facedown.match.state import Lobby, Match, Playing
 from facedown.match.view import status_of
 from facedown_api import v1 as pb
 from facedown_store import Store
+
+Labels = Collection[str]
 
 ENDS_ON_RESTART = "ends-on-restart"
 
@@ -40,6 +42,16 @@ def waiting(app: str, external_id: str) -> str:
 
 def labels_of(match: Match, signer: Signer) -> set[str]:
     return {code(signer.join_code(match.id)), *changing_labels(match)}
+
+
+def changes(before: Match | None, after: Match, signer: Signer) -> tuple[Labels, Labels]:
+    """The labels to add, and those to drop."""
+    if before is None:
+        return labels_of(after, signer), ()
+    if not after.setup.app and isinstance(before.phase, Playing) and not after.finished:
+        return (), ()
+    had, has = changing_labels(before), changing_labels(after)
+    return has - had, had - has
 
 
 def changing_labels(match: Match) -> set[str]:

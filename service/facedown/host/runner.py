@@ -124,8 +124,7 @@ class Runner:
     async def _append(self, live: Live, draft: Draft, receipt: bytes | None) -> Step:
         step = conclude(draft)
         before, match = live.known, step.match
-        had = labels.changing_labels(before) if before else set()
-        has = labels.changing_labels(match) if before else labels.labels_of(match, self._signer)
+        added, dropped = labels.changes(before, match, self._signer)
         due = next_due(match)
         due_at = due.at if due else None
         *first, last = step.events
@@ -136,8 +135,8 @@ class Runner:
                 events=[*map(history.stored, first), history.stored(last, receipt)],
                 created_at=match.setup.created_at,
                 due_at=due_at,
-                add_labels=has - had,
-                drop_labels=had - has,
+                add_labels=added,
+                drop_labels=dropped,
                 close=due is None,
                 feed=(match.setup.app or None) if due is None else None,
             )

@@ -44,5 +44,6 @@ class Draft:
 
     def _record(self, event: pb.Event) -> None:
         event.version = self.match.version
-        event.time.seconds, event.time.nanos = self.now // SECOND, self.now % SECOND * 1000
+        time = event.time
+        time.seconds, time.nanos = self.now // SECOND, self.now % SECOND * 1000
         self.events.append(event)

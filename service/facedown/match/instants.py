@@ -1,7 +1,5 @@
 """Times and spans are whole microseconds: exact, quick, and what Postgres keeps."""
 
-from functools import lru_cache
-
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -21,9 +19,7 @@ def timestamp(instant: Instant) -> Timestamp:
     return Timestamp(seconds=instant // SECOND, nanos=instant % SECOND * 1000)
 
 
-@lru_cache(maxsize=4096)
 def encoded_time(instant: Instant) -> bytes:
-    """Remembered, as a deadline is sent with every update until it changes."""
     return timestamp(instant).SerializeToString()
 
 

@@ -7,6 +7,8 @@ seating, the table, and the viewer's own.
 from functools import lru_cache
 
 from facedown.games.cards import Card, Seat, card_message, card_messages, seat_cards
+from facedown.games.game import Prompt
+from facedown.games.registry import GAMES
 from facedown.match import wire
 from facedown.match.clocks import lobby_deadline
 from facedown.match.instants import Instant, encoded_time, timestamp
@@ -19,9 +21,13 @@ _STATUS = {
     Playing: pb.MATCH_STATUS_PLAYING,
     Finished: pb.MATCH_STATUS_FINISHED,
 }
+_as_version = wire.number(pb.MatchView, "version")
+_as_status = wire.number(pb.MatchView, "status")
+_as_turn = wire.number(pb.MatchView, "turn")
+_as_result = wire.nested(pb.MatchView, "result")
+_own_seat = wire.number(pb.You, "seat")
 _as_you = wire.nested(pb.MatchView, "you")
-_as_seat = wire.number(pb.You, "seat")
-_as_prompt = wire.nested(pb.You, "prompt")
+_AS_TABLE = {name: wire.nested(pb.MatchView, name) for name in GAMES}
 
 
 def status_of(match: Match) -> pb.MatchStatus.ValueType:
@@ -44,23 +50,23 @@ def encoded_view(viewer: Viewer, match: Match, table: bytes) -> bytes:
 def table_part(match: Match) -> bytes:
     """The same for every viewer."""
     phase, game = match.phase, match.setup.game
-    view = pb.MatchView(version=match.version, status=_STATUS[type(phase)])
-    times = b""
+    view = _as_version(match.version) + _as_status(_STATUS[type(phase)])
     if isinstance(phase, Lobby):
-        return view.SerializeToString() + _time("lobby_deadline", lobby_deadline(match))
-    if isinstance(phase, Finished):
-        view.result.CopyFrom(phase.result)
-    elif match.settled:
-        view.turn = phase.decision.turn
-        view.waiting_for.extend(phase.decision.seats)
-        times = (
-            _time("turn_start_time", phase.clock.started_at)
-            + _time("turn_deadline", phase.clock.deadline)
-            + _time("match_deadline", phase.match_deadline)
-        )
+        return view + _time("lobby_deadline", lobby_deadline(match))
     if phase.table is not None:
-        getattr(view, game.name).CopyFrom(game.table(phase.table))
-    return view.SerializeToString() + times
+        view += _AS_TABLE[game.name](game.table(phase.table).SerializeToString())
+    if isinstance(phase, Finished):
+        return view + _as_result(phase.result.SerializeToString())
+    if not match.settled:
+        return view
+    return (
+        view
+        + _as_turn(phase.decision.turn)
+        + _waiting_for(phase.decision.seats)
+        + _time("turn_start_time", phase.clock.started_at)
+        + _time("turn_deadline", phase.clock.deadline)
+        + _time("match_deadline", phase.match_deadline)
+    )
 
 
 def _seating_part(match: Match, for_app: bool) -> bytes:
@@ -94,18 +100,18 @@ def _seat(seat: Seat, player: Player | None, for_app: bool) -> pb.Seat:
 def _you(match: Match, seat: Seat) -> bytes:
     phase, setup, game = match.phase, match.setup, match.setup.game
     if isinstance(phase, Lobby) or phase.table is None:
-        return _as_seat(seat)
+        return _own_seat(seat)
     hand, face_down, seen = game.private(phase.table, seat)
     held, you = setup.encoded.get(seat, (None, b""))
     if held is not hand:  # Most moves leave most hands as they were.
-        you = _as_seat(seat) + b"".join(map(_in_hand, hand))
+        you = _own_seat(seat) + b"".join(map(_in_hand, hand))
         setup.encoded[seat] = hand, you
     if face_down:
         you += b"".join(map(_face_down, face_down))
     if seen:
         you += pb.You(seen=seat_cards(seen)).SerializeToString()
     if seat in match.waiting_for:
-        you += _as_prompt(game.prompt(phase.table, seat).SerializeToString())
+        you += _prompt(game.prompt(phase.table, seat))
     return you
 
 
@@ -129,11 +135,24 @@ def _face_down(card: Card) -> bytes:
     return pb.You(face_down=[card_message(card)]).SerializeToString()
 
 
+@lru_cache(maxsize=1024)
+def _prompt(prompt: Prompt) -> bytes:
+    fields = prompt._asdict() | {"claimable_cards": card_messages(prompt.claimable_cards)}
+    return pb.You(prompt=pb.Prompt(**fields)).SerializeToString()
+
+
+@lru_cache(maxsize=1024)
+def _waiting_for(seats: tuple[Seat, ...]) -> bytes:
+    return pb.MatchView(waiting_for=seats).SerializeToString()
+
+
 _TIMES = {
     name: wire.nested(pb.MatchView, name)
     for name in ("lobby_deadline", "turn_start_time", "turn_deadline", "match_deadline")
 }
 
 
+@lru_cache(maxsize=4096)
 def _time(field: str, instant: Instant | None) -> bytes:
+    """Remembered, as a deadline is sent with every update until it changes."""
     return b"" if instant is None else _TIMES[field](encoded_time(instant))

@@ -26,11 +26,11 @@ class SplitEvent:
     __slots__ = ("_public", "_secrets")
 
     def __init__(self, event: pb.Event) -> None:
-        self._secrets = [
-            (secret.app, secret.seats[:], _as_secret(secret.SerializeToString()))
-            for secret in event.secrets[:]
-        ]
-        if self._secrets:
+        self._secrets: list[tuple[bool, list[Seat], bytes]] = []
+        if secrets := event.secrets[:]:
+            self._secrets = [
+                (s.app, s.seats[:], _as_secret(s.SerializeToString())) for s in secrets
+            ]
             whole, event = event, pb.Event()
             event.CopyFrom(whole)
             event.ClearField("secrets")

@@ -153,10 +153,10 @@ class Multiplex:
                 self._post(tag, last or _error(shutting_down()))
 
     async def _stream(self, tag: int, operation: Operation, request: Message, bearer: str) -> None:
-        outbox, tagged = self._outbox, _as_tag(tag)
+        outbox, has_room, tagged = self._outbox, self._outbox.has_room.is_set, _as_tag(tag)
 
         def outlet(delivery: Delivery) -> bool:
-            if room := outbox.has_room.is_set():
+            if room := has_room():
                 outbox.put(_as_reply(tagged + _delivered(delivery)))
             return room
 

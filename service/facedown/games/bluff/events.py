@@ -2,45 +2,54 @@
 
 from collections.abc import Sequence
 
-from facedown.games.cards import Cards, Seat, card_messages, cards_from, secret_cards
+from facedown.games.cards import Cards, Seat, add_secret, card_messages, cards_from
 from facedown.games.commands import Challenge, Command, Pass, Play
 from facedown_api import v1 as pb
 
 
 def dealt(hands: Sequence[Cards], first_seat: Seat) -> pb.Event:
-    return pb.Event(
-        bluff=pb.BluffEvent(dealt=pb.Dealt(hand_size=len(hands[0]), first_seat=first_seat)),
-        secrets=[secret_cards(seat, hand, shown_to=[seat]) for seat, hand in enumerate(hands, 1)],
-    )
+    event = pb.Event()
+    body = event.bluff.dealt
+    body.hand_size, body.first_seat = len(hands[0]), first_seat
+    for seat, hand in enumerate(hands, 1):
+        add_secret(event, seat, hand, shown_to=[seat])
+    return event
 
 
 def rank_called(rank: int) -> pb.Event:
-    return pb.Event(bluff=pb.BluffEvent(rank_called=pb.RankCalled(rank=rank)))
+    event = pb.Event()
+    event.bluff.rank_called.rank = rank
+    return event
 
 
 def cards_played(seat: Seat, cards: Cards) -> pb.Event:
-    return pb.Event(
-        bluff=pb.BluffEvent(cards_played=pb.CardsPlayed(seat=seat, count=len(cards))),
-        secrets=[secret_cards(seat, cards, shown_to=[seat])],
-    )
+    event = pb.Event()
+    body = event.bluff.cards_played
+    body.seat, body.count = seat, len(cards)
+    add_secret(event, seat, cards, shown_to=[seat])
+    return event
 
 
 def play_passed(seat: Seat) -> pb.Event:
-    return pb.Event(bluff=pb.BluffEvent(play_passed=pb.PlayPassed(seat=seat)))
+    event = pb.Event()
+    event.bluff.play_passed.seat = seat
+    return event
 
 
 def play_challenged(seat: Seat, target: Seat, shown: Cards, truthful: bool) -> pb.Event:
-    body = pb.PlayChallenged(
-        seat=seat, target_seat=target, shown=card_messages(shown), truthful=truthful
-    )
-    return pb.Event(bluff=pb.BluffEvent(play_challenged=body))
+    event = pb.Event()
+    body = event.bluff.play_challenged
+    body.seat, body.target_seat, body.truthful = seat, target, truthful
+    body.shown.extend(card_messages(shown))
+    return event
 
 
 def pile_taken(seat: Seat, pile: Cards) -> pb.Event:
-    return pb.Event(
-        bluff=pb.BluffEvent(pile_taken=pb.PileTaken(seat=seat, count=len(pile))),
-        secrets=[secret_cards(seat, pile, shown_to=[seat])],
-    )
+    event = pb.Event()
+    body = event.bluff.pile_taken
+    body.seat, body.count = seat, len(pile)
+    add_secret(event, seat, pile, shown_to=[seat])
+    return event
 
 
 def command_of(event: pb.Event) -> Command | None:

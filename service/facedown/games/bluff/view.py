@@ -3,19 +3,19 @@
 from facedown.games.bluff.rules import most_cards
 from facedown.games.bluff.state import Bluff
 from facedown.games.cards import Seat
-from facedown.games.game import Private, places
+from facedown.games.game import Private, Prompt, places
 from facedown_api import v1 as pb
 
 
 def table(state: Bluff) -> pb.BluffView:
-    play = state.last_play
-    return pb.BluffView(
-        called_rank=state.called_rank,
-        pile_size=len(state.pile),
-        hand_sizes=map(len, state.hands),
-        passes=state.passes,
-        last_play=pb.CardsPlayed(seat=play.seat, count=len(play.cards)) if play else None,
+    view = pb.BluffView(
+        called_rank=state.called_rank, pile_size=len(state.pile), passes=state.passes
     )
+    view.hand_sizes.extend([len(hand) for hand in state.hands])
+    if play := state.last_play:
+        shown = view.last_play
+        shown.seat, shown.count = play.seat, len(play.cards)
+    return view
 
 
 def private(state: Bluff, seat: Seat) -> Private:
@@ -23,13 +23,11 @@ def private(state: Bluff, seat: Seat) -> Private:
     return Private(state.hand(seat), play.cards if play and play.seat == seat else ())
 
 
-def prompt(state: Bluff, seat: Seat) -> pb.Prompt:
+def prompt(state: Bluff, seat: Seat) -> Prompt:
     if state.last_play:
-        return pb.Prompt(
-            commands=[pb.COMMAND_PASS, pb.COMMAND_CHALLENGE], target_seats=[state.last_play.seat]
-        )
+        return Prompt((pb.COMMAND_PASS, pb.COMMAND_CHALLENGE), target_seats=(state.last_play.seat,))
     most = min(most_cards(state), len(state.hand(seat)))
-    return pb.Prompt(commands=[pb.COMMAND_PLAY], min_cards=1, max_cards=most)
+    return Prompt((pb.COMMAND_PLAY,), min_cards=1, max_cards=most)
 
 
 def standings(state: Bluff) -> list[pb.SeatResult]:

@@ -6,12 +6,12 @@ from facedown.games.cards import (
     Card,
     Cards,
     Seat,
+    add_secret,
     card_from,
     card_message,
     card_messages,
     cards_from,
     seat_cards,
-    secret_cards,
 )
 from facedown.games.commands import Challenge, Claim, Command, Play
 from facedown_api import v1 as pb
@@ -23,10 +23,9 @@ def round_opened(number: int, scoring_cards: Cards, order: Iterable[Seat]) -> pb
 
 
 def card_played(seat: Seat, card: Card) -> pb.Event:
-    return pb.Event(
-        bluffit=pb.BluffitEvent(card_played=pb.CardPlayed(seat=seat)),
-        secrets=[secret_cards(seat, [card], shown_to=[seat])],
-    )
+    event = pb.Event(bluffit=pb.BluffitEvent(card_played=pb.CardPlayed(seat=seat)))
+    add_secret(event, seat, [card], shown_to=[seat])
+    return event
 
 
 def card_claimed(seat: Seat, card: Card) -> pb.Event:
@@ -40,11 +39,11 @@ def challenge_settled(
     body = pb.ChallengeSettled(
         seat=seat, target_seat=target, winner=winner, card=card_message(prize)
     )
+    event = pb.Event(bluffit=pb.BluffitEvent(challenge_settled=body))
     both = sorted((seat, target))
-    return pb.Event(
-        bluffit=pb.BluffitEvent(challenge_settled=body),
-        secrets=[secret_cards(owner, [strength[owner]], shown_to=both) for owner in both],
-    )
+    for owner in both:
+        add_secret(event, owner, [strength[owner]], shown_to=both)
+    return event
 
 
 def round_scored(number: int, won: Mapping[Seat, Card], spent: Mapping[Seat, Card]) -> pb.Event:

@@ -2,7 +2,7 @@
 
 from facedown.games.bluffit.state import Bluffit
 from facedown.games.cards import Seat, card_message, card_messages
-from facedown.games.game import Private, places
+from facedown.games.game import Private, Prompt, places
 from facedown_api import v1 as pb
 
 
@@ -42,14 +42,14 @@ def private(state: Bluffit, seat: Seat) -> Private:
     )
 
 
-def prompt(state: Bluffit, seat: Seat) -> pb.Prompt:
+def prompt(state: Bluffit, seat: Seat) -> Prompt:
     if not state.all_have_played:
-        return pb.Prompt(commands=[pb.COMMAND_PLAY], min_cards=1, max_cards=1)
-    holders = sorted(state.held_cards)
-    return pb.Prompt(
-        commands=[pb.COMMAND_CHALLENGE, pb.COMMAND_CLAIM] if holders else [pb.COMMAND_CLAIM],
+        return Prompt((pb.COMMAND_PLAY,), min_cards=1, max_cards=1)
+    holders = tuple(sorted(state.held_cards))
+    return Prompt(
+        commands=(pb.COMMAND_CHALLENGE, pb.COMMAND_CLAIM) if holders else (pb.COMMAND_CLAIM,),
         target_seats=holders,
-        claimable_cards=card_messages(dict.fromkeys(state.free_cards)),
+        claimable_cards=tuple(dict.fromkeys(state.free_cards)),
     )
 
 
