@@ -137,7 +137,8 @@ def _face_down(card: Card) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _prompt(prompt: Prompt) -> bytes:
-    fields = prompt._asdict() | {"claimable_cards": card_messages(prompt.claimable_cards)}
+    fields = prompt._asdict()
+    fields["claimable_cards"] = card_messages(prompt.claimable_cards)
     return pb.You(prompt=pb.Prompt(**fields)).SerializeToString()
 
 
