@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import re
 import shutil
 import signal
 import sys
@@ -18,6 +19,7 @@ from facedown.host.engine import Engine
 from facedown.host.faults import log
 from facedown.host.limits import Limits
 from facedown.match.instants import DAY
+from facedown.server.addresses import Address
 from facedown.server.logs import log_to_stderr
 from facedown.server.metrics import Metrics
 from facedown.server.server import Running, serving
@@ -56,6 +58,12 @@ def serve(
     trusted_proxies: Annotated[
         int, _flag("TRUSTED_PROXIES", "How many proxies add to X-Forwarded-For.", min=0)
     ] = 0,
+    cors_origin: Annotated[
+        list[str] | None,
+        _flag(
+            "CORS_ORIGIN", "A site whose pages may call the API. May be repeated.", metavar="URL"
+        ),
+    ] = None,
     max_streams: Annotated[
         int, _flag("MAX_STREAMS", "Open streams on this server.", min=1)
     ] = Limits.streams,
@@ -82,6 +90,7 @@ def serve(
             "must be above 0, and at most 36500", param_hint="--retention-days"
         )
     tls = Tls(tls_cert, tls_key) if tls_cert and tls_key else None
+    origins = [_origin(one) for given in cors_origin or () for one in given.split(",") if one]
     limits = Limits(
         per_caller=rate_limits,
         streams=max_streams,
@@ -101,6 +110,7 @@ def serve(
             http_address,
             tls=tls,
             trusted_proxies=trusted_proxies,
+            cors_origins=origins,
             metrics=metrics,
         ) as running:
             if retention_days:
@@ -115,6 +125,15 @@ def serve(
     _allow_many_connections()
     with one_line_errors(StoreError):
         run(serve_until_stopped())
+
+
+def _origin(given: str) -> str:
+    """As a browser would send it."""
+    origin = given.strip().rstrip("/").lower()
+    if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/\s]+", origin):
+        advice = f"expected a scheme and a host, such as https://example.com, not {given!r}"
+        raise typer.BadParameter(advice, param_hint="--cors-origin")
+    return origin
 
 
 def _on_signal() -> asyncio.Event:
@@ -148,7 +167,14 @@ def _welcome(running: Running, *, secure: bool) -> str:
         f"  database  {running.engine.service.store.description}",
         f"  gRPC      {running.grpc}",
     ]
+    server = f"{'https://' * secure}{_reachable(running.grpc)}"
+    tries = [f"Watch a demo:       {command} demo --server {server}"]
     if running.http:
-        lines.append(f"  HTTP      {'https' if secure else 'http'}://{running.http}")
-    lines.append(f"Watch a match:  {command} demo --server {'https://' * secure}{running.grpc}")
-    return "\n".join(lines)
+        scheme = "https" if secure else "http"
+        lines.append(f"  HTTP      {scheme}://{running.http}")
+        tries.append(f"Play in a browser:  {scheme}://{_reachable(running.http)}")
+    return "\n".join([*lines, "", *tries])
+
+
+def _reachable(address: Address) -> Address:
+    return address._replace(host="localhost") if address.host in ("0.0.0.0", "::") else address

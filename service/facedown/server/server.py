@@ -1,7 +1,7 @@
 """A running server: the doors, open on one host."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ async def serving(
     *,
     tls: Tls | None = None,
     trusted_proxies: int = 0,
+    cors_origins: Sequence[str] = (),
     metrics: Metrics | None = None,
 ) -> AsyncIterator[Running]:
     """Takes the engine over, and closes it on leaving."""
@@ -38,7 +39,9 @@ async def serving(
             tls.check()
         servers.append(grpc_server := GrpcServer(engine, grpc, tls, trusted_proxies))
         if http:
-            servers.append(HttpServer(site(engine, metrics), http, tls))
+            servers.append(
+                HttpServer(site(engine, metrics, trusted_proxies, cors_origins), http, tls)
+            )
         # Only now, since a start-up ends some matches, and one that cannot listen must not.
         await engine.start()
         for server in servers:

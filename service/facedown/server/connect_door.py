@@ -1,0 +1,137 @@
+"""MatchService over Connect and gRPC-Web, for browsers and curl. HTTP/1.1 has no Multiplex."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from functools import partial
+from typing import Any, NamedTuple
+
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from google.rpc import code_pb2
+from protobuf import wkt
+
+from facedown.games.refusal import Refusal
+from facedown.host.dispatch import Dispatcher
+from facedown.host.operations import MATCH_SERVICE, OPERATIONS, Operation
+from facedown.server.callers import address_of, bearer_in
+from facedown.server.statuses import LARGEST_MESSAGE, check_size, parse, status_of
+from facedown_api import v1 as pb
+
+PATH = f"/{MATCH_SERVICE.full_name}"
+
+Unread = Callable[[], Message]
+"""Codecs leave the reading to the handler, where a bad message is refused like any other fault."""
+Context = RequestContext[Any, Any]
+
+
+class _Response(NamedTuple):
+    type: type[Message]
+    encoded: bytes
+
+
+class _BinaryCodec:
+    def name(self) -> str:
+        return "proto"
+
+    def encode(self, message: _Response) -> bytes:
+        return message.encoded
+
+    def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Unread:
+        return partial(parse, message_class, bytes(data))
+
+
+class _JsonCodec:
+    def name(self) -> str:
+        return "json"
+
+    def encode(self, message: _Response) -> bytes:
+        response = message.type.FromString(message.encoded)
+        return json_format.MessageToJson(response, indent=None).encode()
+
+    def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Unread:
+        return partial(_parse_json, message_class, bytes(data))
+
+
+def _parse_json(request_type: type[Message], data: bytes) -> Message:
+    check_size(len(data))
+    try:
+        text = data.decode("utf-8-sig").strip() or "{}"
+        if not text.startswith("{"):
+            raise ValueError("it is not an object")
+        return json_format.Parse(text, request_type())
+    except Exception as error:  # Besides ParseError, it lets out whatever an odd value causes.
+        cause = ascii(" ".join(str(error).split())[:300].rstrip("."))[1:-1]
+        raise Refusal(
+            pb.ERROR_REASON_MALFORMED_REQUEST,
+            f"The JSON is not a valid {request_type.DESCRIPTOR.full_name}: {cause}.",
+        ) from None
+
+
+class ConnectDoor(ConnectASGIApplication[None]):
+    def __init__(self, dispatcher: Dispatcher, trusted_proxies: int) -> None:
+        self._dispatcher = dispatcher
+        self._proxies = trusted_proxies
+        endpoints = {f"{PATH}/{name}": self._endpoint(op) for name, op in OPERATIONS.items()}
+        codecs: list[Any] = [_BinaryCodec(), _JsonCodec()]
+        super().__init__(
+            service=None,
+            endpoints=lambda _: endpoints,
+            read_max_bytes=LARGEST_MESSAGE,
+            # An update is too small to gain, and a compressed size would depend on the cards in it.
+            compressions=(),
+            codecs=codecs,
+        )
+
+    @property
+    def path(self) -> str:
+        return PATH
+
+    def _endpoint(self, operation: Operation) -> Any:
+        dispatcher, response_type = self._dispatcher, operation.response_type
+
+        async def unary(read: Unread, context: Context) -> _Response:
+            try:
+                encoded = await dispatcher.call(operation, read(), *self._caller(context))
+            except Refusal as refusal:
+                raise _error(refusal) from None
+            return _Response(response_type, encoded)
+
+        async def stream(read: Unread, context: Context) -> AsyncIterator[_Response]:
+            try:
+                deliveries = dispatcher.stream(operation, read(), *self._caller(context))
+                async with aclosing(deliveries):
+                    async for delivery in deliveries:
+                        yield _Response(response_type, dispatcher.encoded(operation, delivery))
+            except Refusal as refusal:
+                raise _error(refusal) from None
+
+        method: MethodInfo[Any, Any] = MethodInfo(
+            name=operation.name,
+            service_name=MATCH_SERVICE.full_name,
+            input=operation.request_type,
+            output=response_type,
+            stream_type=StreamType.SERVER_STREAM if operation.streams else StreamType.UNARY,
+            idempotency_level=IdempotencyLevel.UNKNOWN,
+        )
+        if operation.streams:
+            return Endpoint.server_stream(method, stream)
+        return Endpoint.unary(method, unary)
+
+    def _caller(self, context: Context) -> tuple[str, str]:
+        headers = context.request_headers
+        forwarded = ",".join(headers.getall("x-forwarded-for"))
+        peer = (context.client_address or "").rpartition(":")[0]
+        bearer = bearer_in(headers.get("authorization", ""))
+        return bearer, address_of(peer, forwarded, self._proxies)
+
+
+def _error(refusal: Refusal) -> ConnectError:
+    status = status_of(refusal)
+    # connectrpc has a protobuf library of its own, and fails on details from Google's.
+    details = [ErrorDetail(wkt.Any(type_url=d.type_url, value=d.value)) for d in status.details]
+    return ConnectError(Code[code_pb2.Code.Name(status.code)], status.message, details)
