@@ -3,12 +3,12 @@
 import asyncio
 import random
 from contextlib import suppress
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
+from facedown.cli import options
 from facedown.cli.connection import connect
 from facedown.cli.console import run
 from facedown_api import v1 as pb
@@ -24,13 +24,8 @@ HURRY_TURN = 20
 TRUSTING_TURN = 46
 
 
-class Game(StrEnum):
-    BLUFF = "bluff"
-    BLUFFIT = "bluffit"
-
-
 def demo(
-    game: Annotated[Game, typer.Option(help="The game to play.")] = Game.BLUFF,
+    game: options.GameName = options.Game.BLUFF,
     server: Annotated[
         str | None,
         typer.Option(metavar="HOST:PORT", help="Play on this server, not a throwaway one."),
@@ -40,7 +35,7 @@ def demo(
     run(_demo(game, server))
 
 
-async def _demo(game: Game, server: str | None) -> None:
+async def _demo(game: options.Game, server: str | None) -> None:
     async with connect(server or None) as client:
         match = await client.create_match(game.value, PLAYERS)
         tasks = [asyncio.create_task(_play(seat)) for seat in match.seats]

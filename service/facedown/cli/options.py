@@ -1,5 +1,6 @@
 """The flags that several commands share."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import platformdirs
@@ -7,6 +8,13 @@ import typer
 
 from facedown.server.addresses import Address
 
+
+class Game(StrEnum):
+    BLUFF = "bluff"
+    BLUFFIT = "bluffit"
+
+
+GameName = Annotated[Game, typer.Option(help="The game to play.")]
 Database = Annotated[
     str | None,
     typer.Option(

@@ -1,0 +1,87 @@
+"""A prompt as a row of things to choose from, with a cursor."""
+
+from typing import NamedTuple
+
+from rich.style import Style
+from rich.text import Text
+
+from facedown_api import v1 as pb
+from facedown_client import narration
+from facedown_client._seat import MoveRequest
+
+
+class Answer(NamedTuple):
+    label: Text
+    request: MoveRequest
+
+
+class Chooser:
+    """Either cards to pick for a Play, or whole answers."""
+
+    def __init__(self, view: pb.MatchView) -> None:
+        self.turn = view.turn
+        self._prompt = view.you.prompt
+        self._hand = list(view.you.hand)
+        self._answers = _answers(view)
+        self._picked: set[int] = set()
+        self._cursor = 0
+
+    @property
+    def advice(self) -> str:
+        if self._answers:
+            passing = pb.COMMAND_PASS in self._prompt.commands
+            return "p passes, c challenges" if passing else "←/→ and Enter"
+        most = self._prompt.max_cards
+        return "←/→ and Enter" if most == 1 else f"←/→, Space picks up to {most}, Enter lays them"
+
+    def move(self, by: int) -> None:
+        self._cursor = (self._cursor + by) % len(self._answers or self._hand)
+
+    def pick(self, index: int | None = None) -> MoveRequest | None:
+        """Picks a card or puts it back. Picking an answer is choosing it."""
+        self._cursor = self._cursor if index is None else index % len(self._answers or self._hand)
+        if self._answers:
+            return self.chosen()
+        if self._prompt.max_cards == 1:
+            self._picked.clear()
+        elif self._cursor in self._picked or len(self._picked) < self._prompt.max_cards:
+            self._picked ^= {self._cursor}
+        return None
+
+    def chosen(self) -> MoveRequest:
+        if self._answers:
+            return self._answers[self._cursor].request
+        return pb.PlayRequest(cards=[self._hand[i] for i in self._picked or {self._cursor}])
+
+    def only(self, kind: type[MoveRequest]) -> MoveRequest | None:
+        """The answer of that kind, if there is exactly one."""
+        requests = [answer.request for answer in self._answers if isinstance(answer.request, kind)]
+        return requests[0] if len(requests) == 1 else None
+
+    def row(self) -> Text:
+        labels = [answer.label for answer in self._answers] or map(narration.card, self._hand)
+        row = Text()
+        for index, label in enumerate(labels):
+            left, right = "[]" if self._answers or index in self._picked else "\u00a0\u00a0"
+            item = Text.assemble(left, label, right)
+            item.plain = item.plain.replace(" ", "\u00a0")  # So that no answer is broken in two.
+            item.stylize(
+                Style(reverse=index == self._cursor, meta={"@click": f"app.pick({index})"})
+            )
+            row.append(item).append(" ")
+        return row
+
+
+def _answers(view: pb.MatchView) -> list[Answer]:
+    prompt = view.you.prompt
+    stakes = {stake.holder: stake.card for stake in view.bluffit.scoring_cards}
+    answers = [Answer(Text("Pass"), pb.PassRequest())] * (pb.COMMAND_PASS in prompt.commands)
+    for card in reversed(prompt.claimable_cards):
+        label = Text.assemble("Claim ", narration.card(card))
+        answers.append(Answer(label, pb.ClaimRequest(card=card)))
+    for seat in prompt.target_seats:
+        label = Text.assemble("Challenge ", narration.name(view, seat))
+        if seat in stakes:
+            label.append(" for ").append(narration.card(stakes[seat]))
+        answers.append(Answer(label, pb.ChallengeRequest(target_seat=seat)))
+    return answers

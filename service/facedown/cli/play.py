@@ -1,0 +1,84 @@
+"""`facedown play`."""
+
+import secrets
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from facedown.cli import options
+from facedown.cli.connection import connect
+from facedown.cli.console import fail, run
+from facedown_api import v1 as pb
+from facedown_client import AsyncClient, AsyncMatch, AsyncSeat, FacedownError
+from facedown_client.terminal.app import TableApp
+
+
+def play(
+    code: Annotated[
+        str | None, typer.Argument(help="A table's join code. With none, you play against bots.")
+    ] = None,
+    game: options.GameName = options.Game.BLUFF,
+    seats: Annotated[int, typer.Option(min=2, max=10, help="How many seats the table has.")] = 4,
+    bots: Annotated[str, typer.Option(help="The bots' level.")] = "normal",
+    name: Annotated[str, typer.Option(envvar="FACEDOWN_NAME", help="Your name.")] = "",
+    invite: Annotated[
+        bool, typer.Option("--invite", help="Open a table on the server, and show its join code.")
+    ] = False,
+    clocks: Annotated[bool, typer.Option(help="Play a new table with the game's clocks.")] = True,
+    server: Annotated[
+        str | None,
+        typer.Option(
+            envvar="FACEDOWN_SERVER",
+            metavar="HOST:PORT",
+            help=f"Needed only for a shared table, for which it is {options.LOCAL_SERVER}.",
+        ),
+    ] = None,
+) -> None:
+    """Play in the terminal: against bots with no server, or at a shared table."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        fail("The table needs a terminal. `facedown demo` shows a match without one.")
+    name, bots, limit = options.text(name), options.text(bots), None if clocks else 0
+
+    async def sit_down() -> None:
+        async with connect(server or (options.LOCAL_SERVER if code or invite else None)) as client:
+            if code:
+                seat = await client.join_match(options.text(code), name, entropy=_entropy())
+                await at_the_table(client, seat)
+                return
+            match = await client.create_match(
+                game.value,
+                [name],
+                seats=seats,
+                play_time=limit,
+                respond_time=limit,
+                match_time=limit,
+            )
+            start = partial(_start, match, bots)
+            if not invite:
+                await start()
+            await at_the_table(client, match.seats[0], start)
+
+    run(sit_down())
+
+
+async def at_the_table(
+    client: AsyncClient, seat: AsyncSeat, start: Callable[[], Awaitable[object]] | None = None
+) -> None:
+    app = TableApp(seat.watch(after_version=0), client.server_time, seat, start)
+    if error := await app.run_async():
+        raise error
+    if app.view.status != pb.MATCH_STATUS_FINISHED:
+        with suppress(FacedownError):  # Leaving is a courtesy to the others: a bot plays on.
+            await seat.leave()
+
+
+async def _start(match: AsyncMatch, bots: str) -> object:
+    return await match.start(bot=bots, entropy=_entropy())
+
+
+def _entropy() -> bytes:
+    return secrets.token_bytes(16)
