@@ -1,0 +1,118 @@
+import { useState } from "preact/hooks";
+import { type Card, Command } from "../../api/messages";
+import { Face } from "../../Cards";
+import { useKeys } from "../../hooks";
+import { counted, ofRank, rankWord } from "../../words";
+import type { TableProps } from "../game";
+import { tableOf } from "./telling";
+
+/** Cards are picked by rank alone: the server draws the suits, so they give nothing away. */
+interface Picked {
+  turn: number;
+  ranks: number[];
+  current: number;
+}
+
+function byRank(hand: Card[]): Map<number, Card[]> {
+  const groups = new Map<number, Card[]>();
+  for (const card of hand) groups.set(card.rank, [...(groups.get(card.rank) ?? []), card]);
+  return groups;
+}
+
+export function Hand({ view, moves }: TableProps) {
+  const [picked, setPicked] = useState<Picked>();
+  const { ranks = [], current = 0 } = picked?.turn === view.turn ? picked : {};
+  const prompt = view.you?.prompt;
+  const groups = byRank(view.you?.hand ?? []);
+  const calledRank = tableOf(view)?.calledRank ?? 0;
+  const may = (command: Command) => moves !== undefined && !!prompt?.commands.includes(command);
+  const countOf = (rank: number) => ranks.filter((each) => each === rank).length;
+  const canAdd = (rank: number) =>
+    ranks.length < (prompt?.maxCards ?? 0) && countOf(rank) < (groups.get(rank)?.length ?? 0);
+
+  const pick = (next: number[], rank: number) =>
+    setPicked({ turn: view.turn, ranks: next, current: rank });
+  const more = canAdd(current) && (() => pick([...ranks, current], current));
+  const fewer =
+    countOf(current) > 0 &&
+    (() =>
+      pick(
+        ranks.filter((_, index) => index !== ranks.indexOf(current)),
+        current,
+      ));
+  function tap(rank: number): void {
+    if (!countOf(rank)) pick(canAdd(rank) ? [...ranks, rank] : ranks, rank);
+    else pick(rank === current ? ranks.filter((each) => each !== rank) : ranks, rank);
+  }
+
+  const enough = may(Command.PLAY) && ranks.length >= (prompt?.minCards ?? 1);
+  const play = enough && (() => moves?.play(ranks.map((rank) => ({ rank }))));
+  const pass = may(Command.PASS) && (() => moves?.pass());
+  const challenge = may(Command.CHALLENGE) && (() => moves?.challenge(prompt?.targetSeats[0] ?? 0));
+  useKeys({ p: pass, c: challenge, l: play, "+": more, "=": more, "-": fewer });
+
+  return (
+    <>
+      <fieldset class="hand" aria-label="Your hand">
+        {[...groups].map(([rank, cards]) => (
+          <button
+            type="button"
+            key={rank}
+            class={`stack ${rank === calledRank ? "true" : ""} ${rank === current ? "current" : ""}`}
+            aria-label={`${rankWord(rank)}, you hold ${cards.length}`}
+            aria-pressed={countOf(rank) > 0}
+            disabled={!may(Command.PLAY)}
+            onClick={() => tap(rank)}
+          >
+            {cards.map((card, index) => (
+              <Face key={index} card={card} />
+            ))}
+            <span class="count">
+              {countOf(rank) ? `${countOf(rank)} of ${cards.length}` : `×${cards.length}`}
+            </span>
+          </button>
+        ))}
+      </fieldset>
+      {prompt?.commands.includes(Command.PLAY) ? (
+        <div class="actions live">
+          <fieldset class="stepper" aria-label="How many of that rank">
+            <button
+              type="button"
+              aria-label="One fewer"
+              disabled={!fewer}
+              onClick={fewer || undefined}
+            >
+              −
+            </button>
+            <output>{current ? ofRank(countOf(current), current) : "Tap a rank"}</output>
+            <button
+              type="button"
+              aria-label="One more"
+              disabled={!more}
+              onClick={more || undefined}
+            >
+              +
+            </button>
+          </fieldset>
+          <button type="button" class="big primary" disabled={!play} onClick={play || undefined}>
+            Lay {ranks.length ? counted(ranks.length, "card") : "cards"} <kbd>L</kbd>
+          </button>
+        </div>
+      ) : (
+        <div class="actions live">
+          <button type="button" class="big primary" disabled={!pass} onClick={pass || undefined}>
+            Pass <kbd>P</kbd>
+          </button>
+          <button
+            type="button"
+            class="big danger"
+            disabled={!challenge}
+            onClick={challenge || undefined}
+          >
+            Challenge <kbd>C</kbd>
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import type { MatchView } from "../../api/messages";
+import { Backs, Faces } from "../../Cards";
+import { counted, faceOf, nameOf, ofRank, rankWord } from "../../words";
+import type { TableProps } from "../game";
+import { tableOf } from "./telling";
+
+export function Centre({ view }: TableProps) {
+  const table = tableOf(view);
+  if (!table) return null;
+  const { calledRank, pileSize, lastPlay, passes } = table;
+  const known = lastPlay && (view.faceDown[lastPlay.seat - 1]?.cards ?? view.you?.faceDown);
+  return (
+    <div class="spots">
+      <figure>
+        <span class="called" role="img" aria-label={rankWord(calledRank)}>
+          {faceOf(calledRank)}
+        </span>
+        <figcaption>
+          Called rank
+          <small>
+            {passes} of {view.seats.length} passes
+          </small>
+        </figcaption>
+      </figure>
+      <figure>
+        <Backs count={pileSize - (lastPlay?.count ?? 0)} shape="heap" />
+        <figcaption>
+          Pile
+          <small>
+            {counted(pileSize, "card")}
+            {lastPlay && " in all"}
+          </small>
+        </figcaption>
+      </figure>
+      <figure class="latest">
+        {known?.length ? (
+          <Faces cards={known} size="overlapped" />
+        ) : (
+          <Backs key={view.turn} count={lastPlay?.count ?? 0} shape="row" />
+        )}
+        <figcaption>
+          {lastPlay ? ofRank(lastPlay.count, calledRank) : "No play yet"}
+          <small>{lastPlay ? `says ${nameOf(view, lastPlay.seat)}` : "\u00a0"}</small>
+        </figcaption>
+      </figure>
+    </div>
+  );
+}
+
+export function SeatCards({ view, seat }: { view: MatchView; seat: number }) {
+  const size = tableOf(view)?.handSizes[seat - 1] ?? 0;
+  return (
+    <>
+      <span aria-hidden="true">
+        <Backs count={size} shape="fan" />
+      </span>
+      <span class="tally">{counted(size, "card")}</span>
+    </>
+  );
+}

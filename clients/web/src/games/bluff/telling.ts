@@ -1,0 +1,50 @@
+import type { BluffView, Event, MatchView, Update } from "../../api/messages";
+import { cardWords, counted, listed, nameOf, rankWord } from "../../words";
+import { type Reveal, secretCards } from "../game";
+
+export function tableOf({ game }: MatchView): BluffView | undefined {
+  return game.case === "bluff" ? game.value : undefined;
+}
+
+export function bodyOf({ body }: Event) {
+  return body.case === "bluff" ? body.value.kind : undefined;
+}
+
+export function tell(event: Event, view: MatchView): string | undefined {
+  const body = bodyOf(event);
+  switch (body?.case) {
+    case "dealt":
+      return `The cards are dealt. ${nameOf(view, body.value.firstSeat)} begins.`;
+    case "rankCalled":
+      return `The rank is now ${rankWord(body.value.rank)}.`;
+    case "cardsPlayed": {
+      const cards = secretCards(event).map(cardWords);
+      const laid = `${nameOf(view, body.value.seat)} lays ${counted(body.value.count, "card")}`;
+      return cards.length ? `${laid}: ${listed(cards)}.` : `${laid}.`;
+    }
+    case "playPassed":
+      return `${nameOf(view, body.value.seat)} passes.`;
+    case "playChallenged": {
+      const { seat, shown, truthful } = body.value;
+      const verdict = truthful ? "It was true." : "A bluff!";
+      return `${nameOf(view, seat)} challenges, and turns up ${listed(shown.map(cardWords))}. ${verdict}`;
+    }
+    case "pileTaken":
+      return `${nameOf(view, body.value.seat)} takes ${counted(body.value.count, "card")}.`;
+  }
+}
+
+export function reveal({ events, view }: Update): Reveal | undefined {
+  const bodies = events.map(bodyOf);
+  const challenge = bodies.find((body) => body?.case === "playChallenged")?.value;
+  const pile = bodies.find((body) => body?.case === "pileTaken")?.value;
+  if (!challenge || !pile || !view) return;
+  const { seat, targetSeat, truthful, shown } = challenge;
+  const taken = `${nameOf(view, pile.seat)} takes ${counted(pile.count, "card")}`;
+  return {
+    verdict: truthful ? "It was true" : "Bluff caught!",
+    tone: truthful ? "good" : "bad",
+    sentence: `${nameOf(view, seat)} challenged ${nameOf(view, targetSeat)}. ${taken}.`,
+    cards: shown,
+  };
+}

@@ -1,0 +1,56 @@
+import { useState } from "preact/hooks";
+import { BluffitPhase, Command, type SpecialCard } from "../../api/messages";
+import { Face } from "../../Cards";
+import { useKeys } from "../../hooks";
+import { cardWords, specialName } from "../../words";
+import type { TableProps } from "../game";
+import { tableOf } from "./telling";
+
+export function Hand({ view, moves }: TableProps) {
+  const [picked, setPicked] = useState<{ turn: number; index: number }>();
+  const hand = view.you?.hand ?? [];
+  const toPlay = moves !== undefined && !!view.you?.prompt?.commands.includes(Command.PLAY);
+  const index = toPlay && picked?.turn === view.turn ? picked.index : -1;
+  const card = hand[index];
+  const pick = (at: number) => setPicked({ turn: view.turn, index: at });
+  const play = card && (() => moves?.play([card]));
+  const digits = hand.map(({ rank }, at) => [rank % 10, toPlay && (() => pick(at))]);
+  useKeys({ ...Object.fromEntries(digits), l: play });
+
+  return (
+    <>
+      <fieldset class="hand" aria-label="Your hand">
+        {hand.map((held, at) => (
+          <button
+            type="button"
+            key={at}
+            class="stack"
+            aria-pressed={at === index}
+            disabled={!toPlay}
+            onClick={() => pick(at)}
+          >
+            <Face card={held} />
+          </button>
+        ))}
+      </fieldset>
+      <div class="actions live" hidden={tableOf(view)?.phase !== BluffitPhase.PLAY}>
+        <button type="button" class="big primary" disabled={!play} onClick={play}>
+          Lay {card ? `the ${cardWords(card)}` : "a card"} <kbd>L</kbd>
+        </button>
+      </div>
+      {tableOf(view)?.specials.map((special) => (
+        <p key={special.name} class="quiet centred power">
+          {power(special)}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function power({ name, rank, beats, losesTo }: SpecialCard): string {
+  const parts = [
+    beats.length && `beats ${beats.join(", ")}`,
+    losesTo.length && `loses to ${losesTo.join(", ")}`,
+  ];
+  return `The ${rank} (${specialName(name)}) ${parts.filter(Boolean).join(" and ") || "has no power"}.`;
+}

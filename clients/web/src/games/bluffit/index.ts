@@ -1,0 +1,41 @@
+import { Command } from "../../api/messages";
+import type { GameLook } from "../game";
+import { isDealtBy } from "./deal";
+import { Hand } from "./Hand";
+import { Centre, SeatCards } from "./Table";
+import { bodyOf, reveal, tableOf, tell } from "./telling";
+
+export const bluffit: GameLook = {
+  title: "BLUFFIT",
+  tagline: "Choose a secret strength, then grab a scoring card or fight someone for theirs.",
+  emblem: [{ rank: 1 }, { rank: 5 }, { rank: 10 }],
+  howToPlay: [
+    "Everyone holds 1 to 10, and lays one card face down as their strength for the round.",
+    "In turn, claim a free scoring card, or challenge someone who holds one. The higher strength gets it, and a tie goes to the challenger. The loser scores nothing.",
+    "This round's strength cards are the next round's scoring cards.",
+    "In the eleventh round you play from your own score pile, and that card is spent. The highest total wins.",
+  ],
+  seatCounts: [2, 3, 4, 5, 6, 7, 8, 9, 10],
+  switches: [
+    { field: "optimisticOne", label: "The Optimistic 1 beats a 10" },
+    { field: "flippedFive", label: "The Flipped 5 beats 6–10, and loses to 1–4" },
+  ],
+  options: (value) => ({ game: { case: "bluffit", value } }),
+  Centre,
+  SeatCards,
+  Hand,
+  tell,
+  reveal,
+  isDealtBy,
+  advice(view) {
+    const commands = view.you?.prompt?.commands ?? [];
+    if (commands.includes(Command.PLAY)) return "Choose your strength card.";
+    return commands.includes(Command.CHALLENGE)
+      ? "Your turn: claim a free card, or challenge for a held one."
+      : "Your turn: claim a scoring card.";
+  },
+  measure: "Score",
+  measured: (view) => tableOf(view)?.scores,
+  mark: "Challenge",
+  isMarked: ({ events }) => events.some((event) => bodyOf(event)?.case === "challengeSettled"),
+};

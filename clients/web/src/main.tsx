@@ -1,0 +1,46 @@
+import { render } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { Home } from "./home/Home";
+import { Invitation } from "./home/Invitation";
+import { MatchPage } from "./match/MatchPage";
+import { ReplayPage } from "./replay/ReplayPage";
+import { currentRoute, links } from "./routes";
+import "./styles/base.css";
+import "./styles/cards.css";
+import "./styles/pages.css";
+import "./styles/table.css";
+
+function Page({ page, subject }: { page: string; subject: string }) {
+  if (page === "join") return <Invitation code={subject} />;
+  if (page === "match") return <MatchPage matchId={subject} />;
+  if (page === "replay") return <ReplayPage matchId={subject} />;
+  return <Home />;
+}
+
+function App() {
+  const [route, setRoute] = useState(currentRoute);
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    function follow(): void {
+      setRoute(currentRoute());
+      main.current?.focus();
+      scrollTo(0, 0);
+    }
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return (
+    <>
+      <header class="masthead">
+        <a href={links.home}>
+          <img src="icon.svg" alt="" width="24" height="24" /> Facedown
+        </a>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Page key={`${route.page}/${route.subject}`} {...route} />
+      </main>
+    </>
+  );
+}
+
+render(<App />, document.getElementById("app") as HTMLElement);
