@@ -1,11 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
+# gRPC's fork handlers can break the Postgres programs that tests and benchmarks start.
+export GRPC_ENABLE_FORK_SUPPORT := 0
+WEB := clients/web
 ENV := .venv/installed
 GENERATE := $(UV) run -q --isolated --no-project --python $(BIN)/python \
 	--with-requirements proto/generator.txt python proto/generate.py
 
-.PHONY: run run-postgres test chaos bench lint format proto pins
+.PHONY: run run-postgres test test-clients clients web chaos bench lint format proto pins
 
 run: $(ENV)  ## Serve on the embedded SQLite database
 	@$(BIN)/facedown serve $(ARGS)
@@ -15,6 +18,24 @@ run-postgres: $(ENV)  ## Serve on a private Postgres cluster
 
 test: $(ENV)  ## Run the tests, on real Postgres and SQLite
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+test-clients: clients  ## Lint and test the web table, the terminal table, TypeScript and Go
+	@$(BIN)/python -m scripts.programs chromium jq
+	$(WEB)/node_modules/.bin/biome ci
+	cd $(WEB) && npm run -s check && npm test -s
+	cd $(WEB) && npm run -s build -- --logLevel warn --outDir ../../.venv/fresh-web
+	diff -r .venv/fresh-web service/facedown/server/static
+	cd clients/node && npm run -s check
+	cd clients/go && go vet . && test -z "$$(gofmt -l *.go)"
+	$(BIN)/pytest -q -n auto --maxprocesses 4 tests/clients $(ARGS)
+
+clients: $(ENV) $(WEB)/node_modules clients/node/node_modules  ## Generate and build the other clients
+	@$(BIN)/python -m scripts.programs go
+	for client in web node go; do (cd clients/$$client && ../../$(BIN)/buf generate) || exit; done
+	cd clients/go && go build
+
+web: $(ENV) $(WEB)/node_modules  ## Rebuild the web table that ships in the Python package
+	cd $(WEB) && ../../$(BIN)/buf generate && npm run -s build
 
 chaos: $(ENV)  ## Check the six promises over a long run with faults
 	$(BIN)/python -m tests.chaos $(ARGS)
@@ -44,7 +65,8 @@ pins: $(UV)  ## Pin any new dependency in constraints.txt; ARGS=--upgrade renews
 	$(UV) pip compile -q pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate -o constraints.txt $(ARGS)
 
-%/node_modules: %/package-lock.json
+%/node_modules: %/package-lock.json | $(ENV)
+	@$(BIN)/python -m scripts.programs npm
 	cd $* && npm ci --silent --no-audit --no-fund
 	@touch $@
 

@@ -19,9 +19,13 @@ async function playMatch() {
     body: JSON.stringify({ numPlayers: SEATS.length }),
   });
   const { matchID } = await response.json();
-  const sockets = SEATS.map(() => io(`http://${address}/bluff`, { transports: ["websocket"], forceNew: true }));
+  const sockets = SEATS.map(() =>
+    io(`http://${address}/bluff`, { transports: ["websocket"], forceNew: true }),
+  );
   const fromAll = (event) =>
-    Promise.all(sockets.map((socket) => new Promise((heard) => socket.once(event, (_, data) => heard(data)))));
+    Promise.all(
+      sockets.map((socket) => new Promise((heard) => socket.once(event, (_, data) => heard(data)))),
+    );
 
   const synced = fromAll("sync");
   for (const seat of SEATS) sockets[seat].emit("sync", matchID, seat, undefined, SEATS.length);

@@ -1,0 +1,11 @@
+version: v2
+clean: true
+inputs:
+  - directory: ../../proto
+plugins:
+  - local: [go, tool, protoc-gen-go]
+    out: gen
+    opt: module=facedown/gen
+  - local: [go, tool, protoc-gen-go-grpc]
+    out: gen
+    opt: module=facedown/gen

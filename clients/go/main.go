@@ -1,0 +1,159 @@
+// Plays one seat of a Facedown match to its end, through any broken connection.
+//
+//	go run . [-server HOST:PORT] [-game bluff|bluffit] [-code JOIN_CODE]
+//
+// With no code it plays against bots. It knows no rules: every move comes from the view's prompt.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "facedown/gen/facedownv1"
+)
+
+func main() {
+	server := flag.String("server", "127.0.0.1:50051", "the server's gRPC address")
+	game := flag.String("game", "bluff", "the game to play against bots: bluff or bluffit")
+	code := flag.String("code", "", "the join code of a table to sit at")
+	flag.Parse()
+	log.SetFlags(0)
+
+	quickly := backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, MaxDelay: time.Second}
+	connection, err := grpc.NewClient(*server,
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: quickly, MinConnectTimeout: 5 * time.Second}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	me := seat{client: pb.NewMatchServiceClient(connection), ctx: context.Background()}
+	requestID := uuid.NewString() // The same for every try, so that we sit down only once.
+	if err = retrying(5*time.Second, func() error { return me.sitDown(*game, *code, requestID) }); err == nil {
+		err = retrying(time.Minute, me.follow)
+	}
+	if err != nil {
+		log.Fatal(status.Convert(err).Message())
+	}
+}
+
+// retrying repeats the work until it succeeds, is refused, or has been failing for too long.
+func retrying(patience time.Duration, work func() error) error {
+	var giveUp time.Time
+	for {
+		began := time.Now()
+		err := work()
+		if code := status.Code(err); code != codes.Unavailable && code != codes.Canceled {
+			return err
+		}
+		if giveUp.IsZero() || time.Since(began) > time.Second {
+			giveUp = time.Now().Add(patience)
+		} else if time.Now().After(giveUp) {
+			return err
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+}
+
+type seat struct {
+	client  pb.MatchServiceClient
+	ctx     context.Context // carries the seat token
+	matchID string
+	view    *pb.MatchView // the last one seen
+	moved   int32         // the last turn answered
+}
+
+func (s *seat) sitDown(game, code, requestID string) error {
+	me := &pb.Player{Name: "Go"}
+	var token string
+	if code != "" {
+		joined, err := s.client.JoinMatch(s.ctx, &pb.JoinMatchRequest{JoinCode: code, Player: me, RequestId: requestID})
+		if err != nil {
+			return err
+		}
+		s.matchID, token = joined.View.MatchId, joined.SeatToken
+	} else {
+		options := &pb.MatchOptions{Seats: 3, BotDelay: durationpb.New(0)}
+		switch game {
+		case "bluff":
+			options.Game = &pb.MatchOptions_Bluff{Bluff: &pb.BluffOptions{}}
+		case "bluffit":
+			options.Game = &pb.MatchOptions_Bluffit{Bluffit: &pb.BluffitOptions{}}
+		}
+		players := []*pb.Player{me, {Bot: &pb.Bot{}}, {Bot: &pb.Bot{}}}
+		created, err := s.client.CreateMatch(s.ctx, &pb.CreateMatchRequest{Options: options, Players: players, RequestId: requestID})
+		if err != nil {
+			return err
+		}
+		s.matchID, token = created.View.MatchId, created.SeatTokens[0].Token
+	}
+	s.ctx = metadata.AppendToOutgoingContext(s.ctx, "authorization", "Bearer "+token)
+	return nil
+}
+
+// follow watches from the last version seen, and answers each prompt.
+func (s *seat) follow() error {
+	// A move that was cut off may or may not have landed. Sending it again is safe.
+	if err := s.answer(); err != nil {
+		return err
+	}
+	ctx, hangUp := context.WithCancel(s.ctx)
+	defer hangUp()
+	after := s.view.GetVersion()
+	stream, err := s.client.WatchMatch(ctx, &pb.WatchMatchRequest{MatchId: s.matchID, AfterVersion: &after})
+	for err == nil {
+		var message *pb.WatchMatchResponse
+		if message, err = stream.Recv(); err != nil || message.GetUpdate() == nil {
+			continue
+		}
+		s.view = message.GetUpdate().View
+		for _, event := range message.GetUpdate().Events {
+			fmt.Println("event", event.Version)
+		}
+		if s.view.Version >= message.HeadVersion {
+			err = s.answer()
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	fmt.Println("winners", s.view.Result.GetWinners())
+	return nil
+}
+
+func (s *seat) answer() (err error) {
+	prompt, turn := s.view.GetYou().GetPrompt(), s.view.GetTurn()
+	switch {
+	case prompt == nil || turn == s.moved:
+		return nil
+	case slices.Contains(prompt.Commands, pb.Command_COMMAND_PLAY):
+		_, err = s.client.Play(s.ctx, &pb.PlayRequest{MatchId: s.matchID, Turn: turn, Cards: s.view.You.Hand[:prompt.MaxCards]})
+	case len(prompt.TargetSeats) > 0 && turn%5 == 0:
+		_, err = s.client.Challenge(s.ctx, &pb.ChallengeRequest{MatchId: s.matchID, Turn: turn, TargetSeat: prompt.TargetSeats[0]})
+	case slices.Contains(prompt.Commands, pb.Command_COMMAND_PASS):
+		_, err = s.client.Pass(s.ctx, &pb.PassRequest{MatchId: s.matchID, Turn: turn})
+	default:
+		best := prompt.ClaimableCards[len(prompt.ClaimableCards)-1]
+		_, err = s.client.Claim(s.ctx, &pb.ClaimRequest{MatchId: s.matchID, Turn: turn, Card: best})
+	}
+	// The prompt offered the move, so this refusal means that a time-out came first.
+	if err == nil || status.Code(err) == codes.FailedPrecondition {
+		s.moved = turn
+		return nil
+	}
+	return err
+}

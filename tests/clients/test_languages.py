@@ -1,0 +1,63 @@
+"""The Go and TypeScript programs, as `make test-clients` has built them."""
+
+import asyncio
+import re
+from pathlib import Path
+
+import pytest
+
+from facedown_api import v1 as pb
+from facedown_client import AsyncClient
+from tests.wire import options, some_move
+
+CLIENTS = Path(__file__).parents[2] / "clients"
+PROGRAMS = {
+    "Go": [CLIENTS / "go" / "facedown"],
+    "TypeScript": [CLIENTS / "node/node_modules/.bin/tsx", CLIENTS / "node/play.ts"],
+}
+
+
+async def run(language, *flags):
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *PROGRAMS[language], *flags, stdout=pipe, stderr=pipe
+    )
+    try:
+        printed, complaint = await process.communicate()
+    finally:
+        if process.returncode is None:
+            process.kill()
+    return process.returncode, printed.decode(), complaint.decode()
+
+
+@pytest.mark.parametrize("game", ["bluff", "bluffit"])
+async def test_python_typescript_and_go_finish_one_match_across_a_restart(serve, sqlite_url, game):
+    server = serve(sqlite_url)
+    async with AsyncClient(server.address, timeout=60) as client:
+        match = await client.create_match(options(game, 3), ["Python"])
+        flags = ["--server", server.address, "--code", match.join_code]
+        others = asyncio.gather(*(run(language, *flags) for language in PROGRAMS))
+        restarted = False
+        async for view in match.seats[0].turns():
+            if view.turn > 4 and not restarted:
+                server.kill()
+                restarted = await asyncio.to_thread(serve, sqlite_url, grpc_port=server.port)
+            await match.seats[0].move(view, some_move(view))
+        last = await match.refresh()
+
+    assert restarted and last.result.reason == pb.END_REASON_WON
+    assert {seat.player.name for seat in last.seats} == {"Python", *PROGRAMS}
+    for code, printed, complaint in await others:
+        assert (code, complaint) == (0, "")
+        assert list(map(int, re.findall(r"event (\d+)", printed))) == [*range(1, last.version + 1)]
+        assert f"winners [{' '.join(map(str, last.result.winners))}]" in printed
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+async def test_each_plays_bots_alone_and_reports_a_refusal_in_one_line(server, language):
+    won, refused = await asyncio.gather(
+        run(language, "--server", server.address, "--game", "bluffit"),
+        run(language, "--server", server.address, "--code", "nope"),
+    )
+    assert won[0] == 0 and re.search(r"winners \[\d", won[1])
+    assert refused[0] == 1 and refused[2].startswith("No table has that join code.")
