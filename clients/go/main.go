@@ -1,6 +1,6 @@
 // Plays one seat of a Facedown match to its end, through any broken connection.
 //
-//	go run . [-server HOST:PORT] [-game bluff|bluffit] [-code JOIN_CODE]
+//	go run . [-server HOST:PORT] [-game bluff|bluffit] [-bots LEVEL] [-code JOIN_CODE]
 //
 // With no code it plays against bots. It knows no rules: every move comes from the view's prompt.
 package main
@@ -31,6 +31,7 @@ func main() {
 	server := flag.String("server", "127.0.0.1:50051", "the server's gRPC address")
 	game := flag.String("game", "bluff", "the game to play against bots: bluff or bluffit")
 	code := flag.String("code", "", "the join code of a table to sit at")
+	bots := flag.String("bots", "normal", "the bots to play against: easy, normal or hard")
 	flag.Parse()
 	log.SetFlags(0)
 
@@ -43,7 +44,7 @@ func main() {
 	}
 	me := seat{client: pb.NewMatchServiceClient(connection), ctx: context.Background()}
 	requestID := uuid.NewString() // The same for every try, so that we sit down only once.
-	if err = retrying(5*time.Second, func() error { return me.sitDown(*game, *code, requestID) }); err == nil {
+	if err = retrying(5*time.Second, func() error { return me.sitDown(*game, *bots, *code, requestID) }); err == nil {
 		err = retrying(time.Minute, me.follow)
 	}
 	if err != nil {
@@ -77,7 +78,7 @@ type seat struct {
 	moved   int32         // the last turn answered
 }
 
-func (s *seat) sitDown(game, code, requestID string) error {
+func (s *seat) sitDown(game, bots, code, requestID string) error {
 	me := &pb.Player{Name: "Go"}
 	var token string
 	if code != "" {
@@ -94,7 +95,7 @@ func (s *seat) sitDown(game, code, requestID string) error {
 		case "bluffit":
 			options.Game = &pb.MatchOptions_Bluffit{Bluffit: &pb.BluffitOptions{}}
 		}
-		players := []*pb.Player{me, {Bot: &pb.Bot{}}, {Bot: &pb.Bot{}}}
+		players := []*pb.Player{me, {Bot: &pb.Bot{Name: bots}}, {Bot: &pb.Bot{Name: bots}}}
 		created, err := s.client.CreateMatch(s.ctx, &pb.CreateMatchRequest{Options: options, Players: players, RequestId: requestID})
 		if err != nil {
 			return err

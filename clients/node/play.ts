@@ -1,6 +1,6 @@
 // Plays one seat of a Facedown match to its end, through any broken connection.
 //
-//   npm run play -- [--server HOST:PORT] [--game bluff|bluffit] [--code JOIN_CODE]
+//   npm run play -- [--server HOST:PORT] [--game bluff|bluffit] [--bots LEVEL] [--code JOIN_CODE]
 //
 // With no code it plays against bots. It knows no rules: every move comes from the view's prompt.
 
@@ -12,10 +12,11 @@ import { createGrpcTransport } from "@connectrpc/connect-node";
 import { MatchService } from "./gen/facedown_api/v1/service_pb.js";
 import { Command, type MatchView } from "./gen/facedown_api/v1/view_pb.js";
 
-const { server, game, code } = parseArgs({
+const { server, game, bots, code } = parseArgs({
   options: {
     server: { type: "string", default: "127.0.0.1:50051" },
     game: { type: "string", default: "bluff" },
+    bots: { type: "string", default: "normal" },
     code: { type: "string" },
   },
 }).values;
@@ -47,7 +48,7 @@ async function sitDown(requestId: string) {
     game === "bluff" || game === "bluffit" ? ({ case: game, value: {} } as const) : undefined;
   const { view, seatTokens } = await client.createMatch({
     options: { seats: 3, botDelay: {}, game: chosen },
-    players: [player, { bot: {} }, { bot: {} }],
+    players: [player, { bot: { name: bots } }, { bot: { name: bots } }],
     requestId,
   });
   return { matchId: view?.matchId, token: seatTokens[0].token };

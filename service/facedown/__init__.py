@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from facedown.bots.bot import Bot
     from facedown.games.refusal import Refusal
     from facedown.host.host import Host
     from facedown.match.local import LocalMatch
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from facedown_store import StoreError
 
 __all__ = [
+    "Bot",
     "Host",
     "LocalMatch",
     "RecordError",
@@ -32,6 +34,7 @@ __all__ = [
 
 # Loaded on first use, so that reading a record does not import gRPC and the database drivers.
 _HOMES = {
+    "Bot": "facedown.bots.bot",
     "Host": "facedown.host.host",
     "LocalMatch": "facedown.match.local",
     "RecordError": "facedown.match.records.record",

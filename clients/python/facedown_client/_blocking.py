@@ -78,6 +78,7 @@ class Seat(_Blocking[AsyncSeat]):
     view = _call(AsyncSeat.view)
     watch = _stream(AsyncSeat.watch)
     turns = _stream(AsyncSeat.turns)
+    autoplay = _call(AsyncSeat.autoplay)
     play = _call(AsyncSeat.play)
     pass_ = _call(AsyncSeat.pass_)
     challenge = _call(AsyncSeat.challenge)

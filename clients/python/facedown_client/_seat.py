@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from typing import Protocol
 
 from facedown_api import v1 as pb
 from facedown_client._arguments import as_card
+from facedown_client._errors import TurnOverError
 from facedown_client._session import Session
 
 MoveRequest = pb.PlayRequest | pb.PassRequest | pb.ChallengeRequest | pb.ClaimRequest
@@ -17,6 +19,12 @@ _REPLIES: dict[type[MoveRequest], type[_MoveResponse]] = {
     pb.ChallengeRequest: pb.ChallengeResponse,
     pb.ClaimRequest: pb.ClaimResponse,
 }
+
+
+class _Bot(Protocol):
+    def observe(self, update: pb.Update) -> None: ...
+
+    def choose(self, view: pb.MatchView) -> MoveRequest: ...
 
 
 class AsyncSeat:
@@ -93,6 +101,21 @@ class AsyncSeat:
         finally:
             reader.cancel()
             await asyncio.gather(reader, return_exceptions=True)
+
+    async def autoplay(self, bot: _Bot) -> pb.MatchView:
+        """Lets a `facedown.Bot` play this seat to the end, and returns the last view."""
+        request = pb.WatchMatchRequest(match_id=self.match_id, after_version=0)
+        answered = 0
+        async with aclosing(self._session.follow(request, self.token)) as responses:
+            async for response in responses:
+                view = response.update.view
+                bot.observe(response.update)
+                live = view.version >= response.head_version
+                if live and view.you.HasField("prompt") and view.turn > answered:
+                    answered = view.turn
+                    with suppress(TurnOverError):
+                        await self.move(view, bot.choose(view))
+        return view
 
     async def play(self, view: pb.MatchView | int, cards: Iterable[pb.Card | int]) -> pb.Update:
         """Lays cards face down. A number stands for any card of that rank."""

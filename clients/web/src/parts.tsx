@@ -44,7 +44,7 @@ export function NameField() {
   );
 }
 
-export const BOT_LEVELS = ["normal"];
+export const BOT_LEVELS = ["easy", "normal", "hard"];
 
 export function BotLevel({ value, onChange }: { value: string; onChange(level: string): void }) {
   return (

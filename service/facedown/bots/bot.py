@@ -1,6 +1,7 @@
 """What a bot is."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from random import Random
 
 from facedown.games.commands import MoveRequest
@@ -10,12 +11,13 @@ from facedown_api import v1 as pb
 class Bot(ABC):
     """Plays one seat of one match, knowing only what that seat is sent.
 
-    Attributes:
-        random: The bot's own randomness, which has nothing to do with the match's draw.
+    It is made with no arguments, anew for each match.
     """
 
-    def __init__(self, random: Random | None = None) -> None:
-        self.random = random or Random()
+    @cached_property
+    def random(self) -> Random:
+        """The bot's own randomness, which the simulator seeds. The draw is no part of it."""
+        return Random()
 
     def observe(self, update: pb.Update) -> None:  # noqa: B027 - a bot need not remember anything
         """Hears each of the seat's updates, in order, from the first."""

@@ -6,10 +6,7 @@ from facedown.games.refusal import Refusal, listed, quoted
 from facedown.match.players import DEFAULT_BOT
 from facedown_api import v1 as pb
 
-BOTS: dict[str, dict[str, type[Bot]]] = {
-    "bluff": {"normal": bluff.Normal},
-    "bluffit": {"normal": bluffit.Normal},
-}
+BOTS = {"bluff": bluff.BOTS, "bluffit": bluffit.BOTS}
 
 
 def bot_named(game: str, name: str) -> type[Bot]:

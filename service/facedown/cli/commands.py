@@ -7,7 +7,18 @@ import typer
 from typer.core import TyperGroup
 from typer.main import get_command
 
-COMMANDS = ("serve", "demo", "play", "watch", "export", "replay", "verify", "keys", "db")
+COMMANDS = (
+    "serve",
+    "demo",
+    "play",
+    "watch",
+    "export",
+    "replay",
+    "verify",
+    "simulate",
+    "keys",
+    "db",
+)
 """Each is a function, or a Typer of subcommands, in the module of the same name."""
 
 

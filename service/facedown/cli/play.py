@@ -23,7 +23,7 @@ def play(
     ] = None,
     game: options.GameName = options.Game.BLUFF,
     seats: Annotated[int, typer.Option(min=2, max=10, help="How many seats the table has.")] = 4,
-    bots: Annotated[str, typer.Option(help="The bots' level.")] = "normal",
+    bots: Annotated[str, typer.Option(help="The bots: easy, normal or hard.")] = "normal",
     name: Annotated[str, typer.Option(envvar="FACEDOWN_NAME", help="Your name.")] = "",
     invite: Annotated[
         bool, typer.Option("--invite", help="Open a table on the server, and show its join code.")

@@ -1,0 +1,72 @@
+"""The tables of docs/bots.md."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+from benchmarks.sections import print_table
+from facedown.bots.series import Tally, outcomes
+from facedown.games.registry import GAMES
+from facedown_api import v1 as pb
+
+STYLES = ("Random", "NeverBluffs", "AlwaysBluffs", "AlwaysChallenges", "NeverChallenges")
+
+
+def simulated(game: str, names: list[str], matches: int) -> dict[str, Any]:
+    options, tally = pb.MatchOptions(seats=len(names)), Tally(names)
+    getattr(options, game).SetInParent()
+    for outcome in outcomes(options, names, matches, seed="published"):
+        tally.add(outcome)
+    return tally.report()
+
+
+def share(report: dict[str, Any], name: str) -> str:
+    low, high = report["win_share_interval"][name]
+    return f"{report['win_share'][name]:.1%} ({100 * low:.0f} to {100 * high:.0f})"
+
+
+def against_styles(matches: int, per_style: int) -> Iterator[list[str]]:
+    for style in ("baseline", *STYLES):
+        name, count = (
+            (f"benchmarks.styles:{style}", per_style) if style in STYLES else (style, matches)
+        )
+        reports = [simulated(game, ["hard", name, name, name], count) for game in GAMES]
+        slowest = max(report["ms_per_move"]["hard"] for report in reports)
+        yield [
+            style,
+            f"{count:,}",
+            *(share(report, "hard") for report in reports),
+            f"{slowest:.2f}",
+        ]
+
+
+def levels(matches: int) -> Iterator[list[str]]:
+    """One seat of a level among seats of the level below."""
+    for name, game in GAMES.items():
+        for seats in game.seat_counts:
+            shares = [
+                share(simulated(name, [better, *[worse] * (seats - 1)], matches), better)
+                for better, worse in (("hard", "normal"), ("normal", "easy"))
+            ]
+            yield [game.title, str(seats), f"{1 / seats:.1%}", *shares]
+
+
+def lengths(matches: int) -> Iterator[list[str]]:
+    for seats in GAMES["bluff"].seat_counts:
+        report = simulated("bluff", ["normal"] * seats, matches)
+        commands = [str(report["commands"][figure]) for figure in ("median", "p95")]
+        yield [str(seats), *commands, f"{report['won_within_20_minutes']:.1%}"]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--matches", type=int, default=2000, help="against baseline")
+    parser.add_argument("--per-style", type=int, default=500, help="against each other style")
+    parser.add_argument("--per-size", type=int, default=200, help="at each size of table")
+    given = parser.parse_args()
+    titles = [game.title for game in GAMES.values()]
+    results = against_styles(given.matches, given.per_style)
+    print_table(["against three", "matches", *titles, "ms a move"], results)
+    print_table(["seats", "median commands", "95% within", "won in time"], lengths(given.per_size))
+    headings = ["game", "seats", "fair share", "`hard` among `normal`", "`normal` among `easy`"]
+    print_table(headings, levels(given.per_size))

@@ -1,0 +1,149 @@
+"""Where one seat believes the cards to be, and what it has learnt of the others' habits."""
+
+from math import comb
+
+from facedown.games.cards import Seat
+from facedown_api import v1 as pb
+
+RANKS = range(1, 14)
+Spread = list[float]
+"""The expected number of cards of each rank. Index 0 is unused."""
+
+# What is assumed of a stranger, by the size of a play, and how many observations that is worth.
+_LIES = (0, 0.6, 0.15, 0.05, 0.03)
+_CHALLENGES = (0, 0.22, 0.27, 0.45, 0.7)
+_WEIGHT = 3
+
+
+class Habits:
+    def __init__(self) -> None:
+        self.lies = [0.0] * 5
+        self.chances_to_lie = [0.0] * 5
+        self.challenges = [0] * 5
+        self.answers = [0] * 5
+        """By the size of the play answered. Index 0 is for a play that went out."""
+
+    def lying(self, count: int) -> float:
+        """How often it claims that many cards when it does not have them."""
+        return (self.lies[count] + _WEIGHT * _LIES[count]) / (self.chances_to_lie[count] + _WEIGHT)
+
+    def challenging(self, count: int, going_out: bool) -> float:
+        expected = sum(n * rate for n, rate in zip(self.answers, _CHALLENGES, strict=True))
+        temper = (sum(self.challenges[1:]) + 0.7) / (expected + 0.7)
+        if going_out:
+            return (self.challenges[0] + min(0.97, 4 * temper)) / (self.answers[0] + 1)
+        assumed = min(_CHALLENGES[count] * temper, 1)
+        return (self.challenges[count] + _WEIGHT * assumed) / (self.answers[count] + _WEIGHT)
+
+
+class Count:
+    """Our own cards are known exactly, on the pile too. The rest are expectations."""
+
+    def __init__(self, seats: int, own_seat: Seat) -> None:
+        others = [seat for seat in range(1, seats + 1) if seat != own_seat]
+        self.habits = {seat: Habits() for seat in others}
+        self._copies = seats
+        self._hands: dict[Seat, Spread] = {seat: [0.0] + [1.0] * 13 for seat in others}
+        self._pile: Spread = [0.0] * 14
+        self._own_on_pile = [0] * 14
+        self._unseen = [0] + [seats] * 13
+        self._rank = 0
+        self._laid: Spread = [0.0] * 14
+        """What the latest play is thought to be, if it was another's."""
+        self._latest = (0, 0, False)
+        self.truth = 1.0
+        """The chance that the latest play is true."""
+
+    def observe(self, update: pb.Update) -> None:
+        view = update.view
+        for event in update.events[:]:
+            body = event.bluff
+            match body.WhichOneof("kind"):
+                case "cards_played":
+                    self._played(body.cards_played, event, view.bluff)
+                case "play_passed":
+                    self._answered(body.play_passed.seat, challenged=False)
+                case "play_challenged":
+                    self._answered(body.play_challenged.seat, challenged=True)
+                    self._turned_up(body.play_challenged)
+                case "pile_taken":
+                    self._taken(body.pile_taken.seat, view)
+                case "rank_called":
+                    self._rank = body.rank_called.rank
+                case "dealt":
+                    self._reconcile(view)
+
+    def chances(self, seat: Seat, rank: int) -> list[float]:
+        """That the seat holds none of that rank, one, two and so on."""
+        unseen = self._unseen[rank]
+        share = min(max(self._hands[seat][rank] / unseen, 0.02), 0.98) if unseen else 0
+        return [comb(unseen, n) * share**n * (1 - share) ** (unseen - n) for n in range(unseen + 1)]
+
+    def _played(self, play: pb.CardsPlayed, event: pb.Event, table: pb.BluffView) -> None:
+        seat, count = play.seat, play.count
+        self._latest = seat, count, table.hand_sizes[seat - 1] == 0
+        if seat not in self._hands:
+            for card in event.secrets[0].cards.cards:
+                self._own_on_pile[card.rank] += 1
+            return
+        hand, habits, chances = self._hands[seat], self.habits[seat], self.chances(seat, self._rank)
+        short = chances[0] if count == 1 else sum(chances[:count])
+        # People lay all that they have of a rank, so holding more than was claimed is unlikely.
+        honest = sum(chances[count : count + 1]) + 0.3 * sum(chances[count + 1 :])
+        self.truth = honest / (honest + short * habits.lying(count) + 1e-9)
+        habits.chances_to_lie[count] += short
+        habits.lies[count] += 1 - self.truth
+
+        others = sum(hand) - hand[self._rank] + 1e-9
+        lies = min(count * (1 - self.truth) / others, 1)
+        self._laid = [expected * lies for expected in hand]
+        self._laid[self._rank] = count * self.truth
+        self._move(self._laid, hand, self._pile)
+        hand[self._rank] = min(hand[self._rank], 0.15)
+
+    def _answered(self, seat: Seat, *, challenged: bool) -> None:
+        _, count, went_out = self._latest
+        if habits := self.habits.get(seat):
+            habits.answers[0 if went_out else count] += 1
+            habits.challenges[0 if went_out else count] += challenged
+
+    def _turned_up(self, challenge: pb.PlayChallenged) -> None:
+        if (hand := self._hands.get(challenge.target_seat)) is None:
+            return
+        self.habits[challenge.target_seat].lies[self._latest[1]] += self.truth - challenge.truthful
+        shown = [0.0] * 14
+        for card in challenge.shown:
+            shown[card.rank] += 1
+        self._laid[self._rank], guessed = 0, self._laid[self._rank]
+        self._pile[self._rank] = max(self._pile[self._rank] - guessed, 0)
+        self._move(self._laid, self._pile, hand)
+        self._move(shown, hand, self._pile)
+
+    def _taken(self, seat: Seat, view: pb.MatchView) -> None:
+        if hand := self._hands.get(seat):
+            for rank in RANKS:
+                hand[rank] += self._pile[rank] + self._own_on_pile[rank]
+        self._pile, self._own_on_pile = [0.0] * 14, [0] * 14
+        self._reconcile(view)
+
+    def _reconcile(self, view: pb.MatchView) -> None:
+        """With the pile empty, scales the others' hands to their sizes and to the unseen cards."""
+        self._unseen = [0] + [self._copies] * 13
+        for card in view.you.hand[:]:
+            self._unseen[card.rank] -= 1
+        sizes, hands = view.bluff.hand_sizes, self._hands
+        for _ in range(2):
+            for seat, hand in hands.items():
+                scale = sizes[seat - 1] / (sum(hand) + 0.13)
+                hand[1:] = [(expected + 0.01) * scale for expected in hand[1:]]
+            totals = map(sum, zip(*hands.values(), strict=True))
+            scales = [n / (total + 1e-9) for n, total in zip(self._unseen, totals, strict=True)]
+            for hand in hands.values():
+                hand[:] = [expected * scale for expected, scale in zip(hand, scales, strict=True)]
+
+    @staticmethod
+    def _move(cards: Spread, source: Spread, to: Spread) -> None:
+        for rank in RANKS:
+            if moved := cards[rank]:
+                source[rank] = max(source[rank] - moved, 0)
+                to[rank] += moved

@@ -1,0 +1,128 @@
+import ast
+from pathlib import Path
+from random import Random
+
+import pytest
+from google.protobuf import json_format
+
+import facedown
+from facedown.bots import simulator
+from facedown.bots.registry import BOTS
+from facedown.bots.series import Tally
+from facedown.games.registry import GAMES
+from facedown.match.viewers import Viewer
+from facedown_api import v1 as pb
+from tests.match.twins import TWINS
+
+EVERY_BOT = [(game, name) for game in BOTS for name in BOTS[game]]
+SPECIALS = {
+    "optimistic_one": True,
+    "flipped_five": True,
+    "custom_specials": [{"name": "trap", "rank": 2, "beats": [9], "loses_to": [1]}],
+}
+
+
+def made(game, name, seed=0):
+    bot = BOTS[game][name]()
+    bot.random = Random(seed)
+    return bot
+
+
+@pytest.mark.parametrize(
+    ("game", "seats"), [(name, seats) for name in GAMES for seats in GAMES[name].seat_counts]
+)
+def test_every_bot_plays_legally_at_every_size(game, seats):
+    rules = SPECIALS if game == "bluffit" and seats % 2 else {}
+    options = pb.MatchOptions(seats=seats, **{game: rules})
+    names = (["hard", "normal", "easy", "baseline"] * 3)[:seats]
+    outcome = simulator.play(options, names, "legal", seats, record=True)
+
+    record = pb.Record()
+    json_format.Parse(outcome.record, record)
+    facedown.verify(record)
+    assert record.events[-1].ended.result.reason == pb.END_REASON_WON
+
+
+@pytest.mark.parametrize(("game", "name"), EVERY_BOT)
+def test_hidden_cards_cannot_change_a_bots_choice(game, name):
+    def choices(table):
+        bot, chosen = made(game, name), []
+        for step in table.steps:
+            update = step.update_for(Viewer(1))
+            bot.observe(update)
+            if update.view.you.HasField("prompt"):
+                chosen.append(bot.choose(update.view))
+        return chosen
+
+    one, other = TWINS[game](4, viewer=1)
+    everything = Viewer(all_cards=True)
+    assert [s.update_for(everything) for s in one.steps] != [
+        s.update_for(everything) for s in other.steps
+    ]
+    assert choices(one) == choices(other) != []
+
+
+def test_no_bot_can_reach_a_match_or_its_draw():
+    folder = Path(facedown.__file__).parent / "bots"
+    imported = {
+        node.module
+        for game in BOTS
+        for path in (folder / game).glob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom)
+    }
+    assert "facedown.bots.bot" in imported
+    assert not [
+        name for name in imported if name.startswith(("facedown.match", "facedown.games.draw"))
+    ]
+
+
+def bluff_view(hand, claimed=0, left=5):
+    view = pb.MatchView(seats=[pb.Seat()] * 4)
+    view.bluff.MergeFrom(pb.BluffView(called_rank=7, hand_sizes=[len(hand), 9, 9, left]))
+    view.you.MergeFrom(pb.You(seat=1, hand=[pb.Card(rank=rank) for rank in hand]))
+    view.you.prompt.max_cards = 4
+    if claimed:
+        view.bluff.last_play.MergeFrom(pb.CardsPlayed(seat=4, count=claimed))
+    return view
+
+
+def challenge_rate(view):
+    bot = made("bluff", "baseline")
+    return sum(isinstance(bot.choose(view), pb.ChallengeRequest) for _ in range(2000)) / 2000
+
+
+def test_bluffs_baseline_lays_all_its_true_cards_or_else_one_at_random():
+    bot = made("bluff", "baseline")
+    assert [c.rank for c in bot.choose(bluff_view([2, 7, 7, 9])).cards] == [7, 7]
+    lies = {tuple(c.rank for c in bot.choose(bluff_view([2, 5, 9])).cards) for _ in range(50)}
+    assert lies == {(2,), (5,), (9,)}
+
+
+def test_bluffs_baseline_challenges_a_last_or_impossible_play_and_otherwise_one_in_five():
+    assert challenge_rate(bluff_view([2], claimed=1, left=0)) == 1
+    assert challenge_rate(bluff_view([7, 7], claimed=3)) == 1
+    assert challenge_rate(bluff_view([7, 7], claimed=2)) == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("strength", "held", "move"),
+    [(7, 9, {"target_seat": 2}), (6, 9, {"card": {"rank": 5}}), (10, 5, {"card": {"rank": 5}})],
+)
+def test_bluffits_baseline_challenges_only_from_seven_up_and_for_more(strength, held, move):
+    view = pb.MatchView()
+    view.you.face_down.add(rank=strength)
+    view.you.prompt.claimable_cards.extend([pb.Card(rank=2), pb.Card(rank=5)])
+    for rank, holder in sorted([(2, 0), (3, 3), (5, 0), (held, 2)]):
+        view.bluffit.scoring_cards.add(card=pb.Card(rank=rank), holder=holder)
+    kind = pb.ChallengeRequest if "target_seat" in move else pb.ClaimRequest
+    assert made("bluffit", "baseline").choose(view) == kind(**move)
+
+
+@pytest.mark.parametrize("game", BOTS)
+def test_hard_takes_well_over_its_share_from_three_baselines(game):
+    names = ["hard", "baseline", "baseline", "baseline"]
+    tally = Tally(names)
+    for number in range(40):
+        tally.add(simulator.play(pb.MatchOptions(seats=4, **{game: {}}), names, "share", number))
+    assert tally.report()["win_share"]["hard"] > 0.4
