@@ -12,7 +12,7 @@ class Tasks:
         self._running: set[asyncio.Task[Any]] = set()
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = asyncio.create_task(work)
+        task = asyncio.Task(work)  # Never eagerly, which would leave a batch with one append.
         self._running.add(task)
         task.add_done_callback(self._forget)
         return task

@@ -1,4 +1,5 @@
 import asyncio
+import uuid
 
 import psycopg
 import pytest
@@ -56,3 +57,24 @@ async def test_a_flooded_match_refuses_at_once_while_other_tables_play_on(world)
     assert (refused.code, refused.reason) == ("RESOURCE_EXHAUSTED", "OVERLOADED")
     assert refused.retry_after == 0.5
     assert {update.view.turn for update in await asyncio.gather(*waiting)} == {2}
+
+
+async def test_the_hosts_tasks_never_start_eagerly_on_an_embedders_loop(world):
+    made_by_the_factory = []
+
+    def factory(loop, work, **more):
+        made_by_the_factory.append(work.__qualname__)
+        return asyncio.Task(work, loop=loop, **more)
+
+    table = await world.wire.create()
+    asyncio.get_running_loop().set_task_factory(factory)
+    await table.move()
+
+    assert made_by_the_factory
+    assert not [name for name in made_by_the_factory if name.startswith(("Heads", "Dispatcher"))]
+
+
+@pytest.mark.parametrize("spelling", ["{{{}}}", "urn:uuid:{}"])
+async def test_a_request_id_is_taken_only_in_its_usual_form(world, spelling):
+    request = {"request_id": spelling.format(uuid.uuid4())}
+    assert (await refusal(world.wire.create(request=request))).reason == "INVALID_REQUEST_ID"

@@ -335,3 +335,19 @@ async def test_a_match_that_cannot_be_read_holds_up_neither_start_up_nor_other_c
     await world.advance(0)
 
     assert (await sound.view()).turn == 2
+
+
+async def test_an_old_alarm_does_not_hide_an_earlier_due_time_that_another_server_stored(world):
+    first = world.wire
+    table = await first.create(play_time=1000, respond_time=1)
+    other = await world.start()
+    table.wire = other.wire
+    await table.move()
+    await other.stop()
+    world.nodes.reverse()
+    table.wire = first
+
+    world.clock.jump(1.5)
+    await world.sweep()
+
+    assert (await table.view()).turn == 3

@@ -1,4 +1,7 @@
-"""The Python SDK for Facedown. Start with `AsyncClient`, or `Client` in blocking code."""
+"""The Python SDK for Facedown. Start with `AsyncClient`, or `Client` in blocking code.
+
+These names are the whole public interface. The modules beneath them may change in any release.
+"""
 
 from facedown_client._arguments import bot
 from facedown_client._blocking import Client, Match, Seat

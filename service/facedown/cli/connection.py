@@ -14,7 +14,7 @@ async def connect(server: str | None, token: str | None = None) -> AsyncIterator
     """With no server named, one is started in this process and thrown away afterwards."""
     async with AsyncExitStack() as stack:
         if server is None:
-            server = await stack.enter_async_context(_throwaway_server())
+            server, token = await stack.enter_async_context(_throwaway_server()), None
         address = options.address(server.removeprefix("https://"), "--server")
         tls = server.startswith("https://")
         yield await stack.enter_async_context(AsyncClient(str(address), token, tls=tls))

@@ -28,15 +28,20 @@ def demo(
     game: options.GameName = options.Game.BLUFF,
     server: Annotated[
         str | None,
-        typer.Option(metavar="HOST:PORT", help="Play on this server, not a throwaway one."),
+        typer.Option(
+            envvar="FACEDOWN_SERVER",
+            metavar="HOST:PORT",
+            help="Play on this server, not a throwaway one.",
+        ),
     ] = None,
+    token: options.Token = None,
 ) -> None:
     """Play a whole match over gRPC, and narrate it as a spectator sees it."""
-    run(_demo(game, server))
+    run(_demo(game, server, token))
 
 
-async def _demo(game: options.Game, server: str | None) -> None:
-    async with connect(server or None) as client:
+async def _demo(game: options.Game, server: str | None, token: str | None) -> None:
+    async with connect(server or None, token) as client:
         match = await client.create_match(game.value, PLAYERS)
         tasks = [asyncio.create_task(_play(seat)) for seat in match.seats]
         tasks.append(asyncio.create_task(_spectate(client, match.match_id)))

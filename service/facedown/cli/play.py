@@ -37,6 +37,7 @@ def play(
             help=f"Needed only for a shared table, for which it is {options.LOCAL_SERVER}.",
         ),
     ] = None,
+    token: options.Token = None,
 ) -> None:
     """Play in the terminal: against bots with no server, or at a shared table."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -44,7 +45,8 @@ def play(
     name, bots, limit = options.text(name), options.text(bots), None if clocks else 0
 
     async def sit_down() -> None:
-        async with connect(server or (options.LOCAL_SERVER if code or invite else None)) as client:
+        address = server or (options.LOCAL_SERVER if code or invite else None)
+        async with connect(address, token) as client:
             if code:
                 seat = await client.join_match(options.text(code), name, entropy=_entropy())
                 await at_the_table(client, seat)

@@ -68,7 +68,12 @@ def serve(
         int, _flag("MAX_STREAMS", "Open streams on this server.", min=1)
     ] = Limits.streams,
     max_streams_per_caller: Annotated[
-        int, _flag("MAX_STREAMS_PER_CALLER", "Open streams from one address.", min=1)
+        int,
+        _flag(
+            "MAX_STREAMS_PER_CALLER",
+            "Open streams from one address; an app gets 100 times as many. Needs rate limits.",
+            min=1,
+        ),
     ] = Limits.streams_per_caller,
     max_cached_matches: Annotated[
         int, _flag("MAX_CACHED_MATCHES", "Unwatched matches kept in memory.", min=0)

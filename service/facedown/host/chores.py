@@ -20,7 +20,8 @@ class Chores:
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """The task runs to its end even if whoever waits for it goes away."""
-        task = asyncio.get_running_loop().create_task(work)
+        # Not create_task: an embedder's loop may start those eagerly, before we have returned.
+        task = asyncio.Task(work)
         self._jobs.add(task)
         task.add_done_callback(self._done)
         return task

@@ -110,6 +110,7 @@ class Host:
                 await self._engine.start()
             except BaseException:
                 await self.close()
+                self._engine = None
                 raise
         return self
 

@@ -32,7 +32,7 @@ def request_id_of(request: Request) -> bytes:
         parsed = uuid.UUID(request.request_id)
     except ValueError:
         parsed = None
-    if parsed is None or parsed.int == 0:
+    if parsed is None or parsed.int == 0 or str(parsed) != request.request_id.lower():
         raise Refusal(
             pb.ERROR_REASON_INVALID_REQUEST_ID,
             "request_id must be a random UUID in its usual form of 36 characters, or empty.",

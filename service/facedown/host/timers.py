@@ -81,8 +81,8 @@ class Timers:
         for match_id, due_at in found:
             if match_id in self._firing or match_id in self._broken:
                 continue
-            if self._due.get(match_id, 0) >= due_at:
-                continue  # We have an alarm for it, or have moved it on since the store was read.
+            if self._due.get(match_id) == due_at:
+                continue  # Any other alarm of ours is from before another server moved it on.
             if due_at + _HEAD_START > now or len(self._firing) >= _AT_ONCE:
                 self._sweep_at(max(due_at, now) + _HEAD_START)
                 return

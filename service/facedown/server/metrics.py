@@ -17,7 +17,7 @@ class Metrics(Meter):
         calls = Counter("facedown_calls", "Calls received.", ["rpc"], registry=registry)
         self._calls = {rpc: calls.labels(rpc) for rpc in OPERATIONS}
         self._refusals = Counter(
-            "facedown_refusals", "Calls refused.", ["rpc", "reason"], registry=registry
+            "facedown_refusals", "Calls refused once read.", ["rpc", "reason"], registry=registry
         )
         self._commit_time = Histogram(
             "facedown_commit_seconds",

@@ -27,8 +27,9 @@ from facedown.server.statuses import LARGEST_MESSAGE, LARGEST_REQUEST, check_siz
 from facedown_api import v1 as pb
 
 MOST_TAGS = 20_000
-MOST_UNANSWERED = 1_000
-"""Past this many changes under way, the next calls wait their turn."""
+# Past this many under way, the next calls wait their turn. A read's answer can be megabytes long.
+MOST_CHANGES = 1_000
+MOST_READS = 32
 
 _as_reply = wire.nested(pb.MultiplexResponse, "replies")
 _as_time = wire.nested(pb.MultiplexResponse, "server_time")
@@ -64,7 +65,8 @@ class Multiplex:
         self._address = address
         self._outbox = Outbox()
         self._open: dict[int, _Open] = {}
-        self._changes = asyncio.Semaphore(MOST_UNANSWERED)
+        self._changes = asyncio.Semaphore(MOST_CHANGES)
+        self._reads = asyncio.Semaphore(MOST_READS)
 
     async def run(
         self, batches: AsyncIterator[bytes], send: Callable[[bytes], Awaitable[None]]
@@ -124,11 +126,20 @@ class Multiplex:
             raise too_many_streams(f"This stream has its limit of {MOST_TAGS} tags")
 
         operation = _OPERATIONS[field]
-        if operation.changes:
-            await self._changes.acquire()
+        slots = self._slots_for(operation)
+        if slots:
+            await slots.acquire()
         work = self._serve(tag, operation, getattr(call, field), call.token or self._bearer)
-        task = self._chores.start(work) if operation.changes else asyncio.create_task(work)
+        task = self._chores.start(work) if operation.changes else asyncio.Task(work)
+        if slots:
+            task.add_done_callback(lambda _: slots.release())
         self._open[tag] = _Open(task, operation.changes)
+
+    def _slots_for(self, operation: Operation) -> asyncio.Semaphore | None:
+        """None for the calls that wait, which count against the limits on streams instead."""
+        if operation.streams or operation.name == "ListResults":
+            return None
+        return self._changes if operation.changes else self._reads
 
     async def _serve(self, tag: int, operation: Operation, request: Message, bearer: str) -> None:
         last = None
@@ -145,8 +156,6 @@ class Multiplex:
         except Refusal as refusal:
             last = _error(refusal)
         finally:
-            if operation.changes:
-                self._changes.release()
             held = self._open.get(tag)
             if held and held.task is asyncio.current_task():
                 del self._open[tag]

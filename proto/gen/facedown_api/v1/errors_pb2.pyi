@@ -57,7 +57,9 @@ class _ErrorReasonEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._En
     ERROR_REASON_INVALID_CARD: _ErrorReason.ValueType  # 16
     """INVALID_ARGUMENT. This game has no such card."""
     ERROR_REASON_TAG_IN_USE: _ErrorReason.ValueType  # 17
-    """INVALID_ARGUMENT. A Multiplex call reused an open tag, which ends that tag."""
+    """INVALID_ARGUMENT. A Multiplex call reused an open tag, which ends that tag. A change that was
+    under way on it may still take effect: retry that to learn its answer.
+    """
     ERROR_REASON_CARD_NOT_HELD: _ErrorReason.ValueType  # 18
     """FAILED_PRECONDITION. The seat does not hold that card."""
     ERROR_REASON_CARD_NOT_CLAIMABLE: _ErrorReason.ValueType  # 19
@@ -91,7 +93,9 @@ class _ErrorReasonEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._En
     ERROR_REASON_SEAT_IS_BOT: _ErrorReason.ValueType  # 33
     """FAILED_PRECONDITION. A bot sits in that seat, and bots have no tokens."""
     ERROR_REASON_REMATCH_NOT_OFFERED: _ErrorReason.ValueType  # 34
-    """FAILED_PRECONDITION. An app's match has no rematch. The app creates the next one."""
+    """FAILED_PRECONDITION. An app's match has no rematch, nor has any on a server that requires a
+    key. The app creates the next one.
+    """
     ERROR_REASON_CURSOR_MISMATCH: _ErrorReason.ValueType  # 35
     """FAILED_PRECONDITION. The database no longer matches the cursor, as after restoring an older
     backup. Read again from the beginning.
@@ -147,6 +151,9 @@ class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. An error carries a google.rpc.ErrorInfo whose domain is "facedown" and
     whose reason is one of these names without its prefix, such as "NOT_YOUR_TURN". Each comment
     begins with the status code that goes with it. More reasons may be added: fall back on the code.
+
+    Over gRPC these details are in the google.rpc.Status of the "grpc-status-details-bin" trailer.
+    Where waiting will help, a google.rpc.RetryInfo beside the ErrorInfo advises how long.
     """
 
 ERROR_REASON_UNSPECIFIED: ErrorReason.ValueType  # 0
@@ -184,7 +191,9 @@ ERROR_REASON_WRONG_CARD_COUNT: ErrorReason.ValueType  # 15
 ERROR_REASON_INVALID_CARD: ErrorReason.ValueType  # 16
 """INVALID_ARGUMENT. This game has no such card."""
 ERROR_REASON_TAG_IN_USE: ErrorReason.ValueType  # 17
-"""INVALID_ARGUMENT. A Multiplex call reused an open tag, which ends that tag."""
+"""INVALID_ARGUMENT. A Multiplex call reused an open tag, which ends that tag. A change that was
+under way on it may still take effect: retry that to learn its answer.
+"""
 ERROR_REASON_CARD_NOT_HELD: ErrorReason.ValueType  # 18
 """FAILED_PRECONDITION. The seat does not hold that card."""
 ERROR_REASON_CARD_NOT_CLAIMABLE: ErrorReason.ValueType  # 19
@@ -218,7 +227,9 @@ ERROR_REASON_SEAT_EMPTY: ErrorReason.ValueType  # 32
 ERROR_REASON_SEAT_IS_BOT: ErrorReason.ValueType  # 33
 """FAILED_PRECONDITION. A bot sits in that seat, and bots have no tokens."""
 ERROR_REASON_REMATCH_NOT_OFFERED: ErrorReason.ValueType  # 34
-"""FAILED_PRECONDITION. An app's match has no rematch. The app creates the next one."""
+"""FAILED_PRECONDITION. An app's match has no rematch, nor has any on a server that requires a
+key. The app creates the next one.
+"""
 ERROR_REASON_CURSOR_MISMATCH: ErrorReason.ValueType  # 35
 """FAILED_PRECONDITION. The database no longer matches the cursor, as after restoring an older
 backup. Read again from the beginning.

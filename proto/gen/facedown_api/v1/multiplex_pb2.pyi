@@ -71,7 +71,8 @@ class Call(google.protobuf.message.Message):
     DELETE_REQUEST_FIELD_NUMBER: builtins.int
     tag: builtins.int
     """Your own number for this call, which its replies carry. It is open until its one answer, its
-    `done` or its `error`, and may then be used again. At most 20,000 may be open.
+    `done` or its `error`, and may then be used again. At most 20,000 may be open, and each watch
+    or replay also counts against the caller's limit of streams.
     """
     token: builtins.str
     """A seat token, host token or API key. Default: the stream's "authorization" header, if any."""

@@ -45,7 +45,7 @@ global___Record = Record
 
 @typing.final
 class ExportMatchRequest(google.protobuf.message.Message):
-    """Get the record of a finished match."""
+    """Get the record of a finished match. If its seed is fixed, only the owning app may."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -90,7 +90,9 @@ global___ExportMatchResponse = ExportMatchResponse
 
 @typing.final
 class ReplayMatchRequest(google.protobuf.message.Message):
-    """Go through a finished match, update by update."""
+    """Go through a finished match, update by update. If its seed is fixed, only the owning app may ask
+    for another's seat or for all cards.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

@@ -31,7 +31,9 @@ class JoinMatchRequest(google.protobuf.message.Message):
     join_code: builtins.str
     """The match's join code. Letter case, spaces and dashes do not matter; O is 0; I and L are 1."""
     entropy: builtins.bytes
-    """Random bytes of your own to mix into the draw, at most 64. They are public. Default: none."""
+    """Random bytes of your own to mix into the draw, at most 64. They are public, and a fixed seed
+    ignores them. Default: none.
+    """
     request_id: builtins.str
     """A random UUID that makes a retry safe: the same request gets the same answer, and takes effect
     once. Keep it as secret as a token. Default: none, and a retry is a new request.
@@ -102,7 +104,9 @@ class StartMatchRequest(google.protobuf.message.Message):
     match_id: builtins.str
     """The match's id. Required."""
     entropy: builtins.bytes
-    """Random bytes of your own to mix into the draw, at most 64. They are public. Default: none."""
+    """Random bytes of your own to mix into the draw, at most 64. They are public, and a fixed seed
+    ignores them. Default: none.
+    """
     request_id: builtins.str
     """A random UUID that makes a retry safe: the same request gets the same answer, and takes effect
     once. Keep it as secret as a token. Default: none, and a retry is a new request.
@@ -322,7 +326,9 @@ class RematchRequest(google.protobuf.message.Message):
     match_id: builtins.str
     """The finished match's id. Required."""
     entropy: builtins.bytes
-    """Random bytes of your own to mix into the draw, at most 64. They are public. Default: none."""
+    """Random bytes of your own to mix into the draw, at most 64. They are public, and a fixed seed
+    ignores them. Default: none.
+    """
     def __init__(
         self,
         *,

@@ -201,7 +201,7 @@ class MatchView(google.protobuf.message.Message):
 
     @property
     def you(self) -> global___You:
-        """What your seat alone sees and may do. Unset unless you called with a seat token."""
+        """What your seat alone sees and may do. Set only in a seat's own view."""
 
     @property
     def create_time(self) -> google.protobuf.timestamp_pb2.Timestamp:
