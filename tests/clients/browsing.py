@@ -11,6 +11,10 @@ expect.set_options(timeout=30_000)
 # True once the page shows a result, or offers a move in a turn other than the one given.
 READY = """turn => document.querySelector('.outcome')
     || (document.querySelector('.yours')?.dataset.turn ?? turn) !== turn"""
+STICKING_OUT = """[...document.querySelectorAll('main *')]
+    .filter(element => element.getBoundingClientRect().right > innerWidth)
+    .filter(() => document.documentElement.scrollWidth > innerWidth)
+    .map(element => `${element.tagName}.${element.className}`)"""
 
 
 class Visitor:
@@ -47,7 +51,7 @@ class Visitor:
 
     async def look(self, name):
         """Nothing may stick out sideways. FACEDOWN_SCREENSHOTS is a folder for pictures."""
-        assert await self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert await self.page.evaluate(STICKING_OUT) == []
         if folder := os.environ.get("FACEDOWN_SCREENSHOTS"):
             path = Path(folder) / f"{name}-{'phone' if self.phone else 'desktop'}.png"
             await self.page.screenshot(path=path, full_page=True)
