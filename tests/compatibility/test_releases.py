@@ -1,0 +1,89 @@
+"""What each release offered still works, and what it stored still opens."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from google.protobuf.json_format import MessageToDict, ParseDict
+
+import facedown
+from facedown.host import upkeep
+from facedown_api import v1 as pb
+from scripts.postgres import find_or_install
+from tests.compatibility.freeze import RELEASES, ROOT, play
+from tests.compatibility.surface import surface
+from tests.wire import Table
+from tests.world import World
+
+pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda p: p.name)
+
+
+def test_the_api_has_no_breaking_change(release):
+    buf = Path(sys.executable).with_name("buf")
+    command = [buf, "breaking", "proto", "--against", release / "api.binpb"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_no_python_name_flag_reason_or_metric_has_gone(release):
+    assert set((release / "surface.txt").read_text().splitlines()) - surface() == set()
+
+
+def test_its_records_verify(release):
+    records = list(facedown.read_records(release / "records.jsonl"))
+    assert len(records) == 2
+    for record in records:
+        facedown.verify(record, entropy=b"bo's dice")
+
+
+def restore(release, url):
+    if url.startswith("sqlite"):
+        shutil.copy(release / "facedown.sqlite", url.removeprefix("sqlite:///"))
+        return "sqlite"
+    program = find_or_install() / "pg_restore"
+    subprocess.run(
+        [program, "--no-owner", f"--dbname={url}", release / "postgres.dump"], check=True
+    )
+    return "postgres"
+
+
+def within(old, new):
+    """A later release may add to a message, and may change nothing that was in it."""
+    if isinstance(old, dict):
+        return all(key in new and within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(within, old, new))
+    return old == new
+
+
+async def test_its_matches_open_and_are_played_to_their_ends(release, database_url):
+    kept = json.loads((release / "clients.json").read_text())[restore(release, database_url)]
+    world = World(database_url)
+    world.clock.time = kept["time"]
+    try:
+        await world.start()
+        key, wire = kept["key"], world.wire
+        listed = await wire(pb.ListMatchesRequest(external_id="u1"), key)
+        assert len(listed.views) == 6
+
+        for match in kept["matches"]:
+            retried = await wire(ParseDict(match["request"], pb.CreateMatchRequest()), key)
+            del match["created"]["serverTime"]
+            assert within(match["created"], MessageToDict(retried))
+            table = Table(wire, retried)
+            table.tokens = {int(seat): token for seat, token in match["tokens"].items()}
+            assert within(match["view"], MessageToDict(await table.view(1)))
+
+            if match["state"] == "waiting":
+                await table.join()
+            await play(world, table, moves=10_000)
+            assert (await table.view()).result.reason == pb.END_REASON_WON
+            await upkeep.check(world.store, table.id)
+
+        later = await wire(pb.ListResultsRequest(cursor=kept["cursor"]), key)
+        assert len(later.results) == 5
+    finally:
+        await world.close()
