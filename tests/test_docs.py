@@ -1,0 +1,55 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import asyncio
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from facedown.host.credentials import create_key
+from scripts.programs import find_or_install
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+async def output_of(*command, cwd, **variables):
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *command, cwd=cwd, env=os.environ | variables, stdout=pipe, stderr=pipe
+    )
+    printed, complaint = await process.communicate()
+    assert process.returncode == 0, complaint.decode()
+    return printed.decode()
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+async def test_the_python_examples_run_in_order(page, server, tmp_path):
+    _, key = await create_key(server.store, "docs")
+    program = "\n".join(blocks(page, "python")).replace("127.0.0.1:50051", server.address)
+    await output_of(sys.executable, "-c", program, cwd=tmp_path, FACEDOWN_KEY=key)
+
+
+async def test_the_first_move_with_curl_lays_the_card(serve, sqlite_url, tmp_path):
+    find_or_install("jq")
+    script = blocks(ROOT / "docs/languages.md", "sh")[0]
+    script = script.replace("http://127.0.0.1:8080", serve(sqlite_url).url)
+    printed = await output_of("bash", "-ec", script, cwd=tmp_path, no_proxy="127.0.0.1")
+    assert re.search(r'"faceDown": \[\s*\{\s*"rank": 7', printed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_within_the_project_leads_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+            assert anchor in slugs, target
