@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -49,17 +50,20 @@ def folding() -> tuple[float, float]:
     return len(long) / median(ten for _, ten in pairs), median(ten / one for one, ten in pairs)
 
 
-def megabytes_to_verify(matches: int) -> float:
-    """The peak memory of `facedown verify` on a file of that many very short matches."""
+def _aborted_match(number: int) -> str:
     options, players = pb.MatchOptions(seats=2, bluffit=pb.BluffitOptions()), [pb.Player()] * 2
+    draft = lifecycle.create(f"m{number}", options, number.to_bytes(32), 10**15, seated=players)
+    lifecycle.end(draft, pb.END_REASON_ABORTED)
+    return json_line(record_of(draft.step().events, for_app=False))
+
+
+def megabytes_to_verify(matches: int) -> float:
+    """The peak memory of `facedown verify` on that many very short matches, 1,000 distinct."""
+    lines = [_aborted_match(number) for number in range(1_000)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "records.jsonl"
         with path.open("w") as file:
-            for number in range(matches):
-                seed = number.to_bytes(32, "big")
-                draft = lifecycle.create(f"m{number}", options, seed, 10**15, seated=players)
-                lifecycle.end(draft, pb.END_REASON_ABORTED)
-                file.write(json_line(record_of(draft.step().events, for_app=False)))
+            file.writelines(islice(cycle(lines), matches))
         command = [sys.executable, "-m", "facedown", "verify", str(path)]
         # Sampled, since a child's own record of its peak begins with its parent's.
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
