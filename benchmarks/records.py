@@ -53,8 +53,10 @@ def folding() -> tuple[float, float]:
 def _aborted_match(number: int) -> str:
     options, players = pb.MatchOptions(seats=2, bluffit=pb.BluffitOptions()), [pb.Player()] * 2
     draft = lifecycle.create(f"m{number}", options, number.to_bytes(32), 10**15, seated=players)
+    dealt = lifecycle.conclude(draft)
+    draft = lifecycle.resume(dealt.match, draft.now)
     lifecycle.end(draft, pb.END_REASON_ABORTED)
-    return json_line(record_of(draft.step().events, for_app=False))
+    return json_line(record_of([*dealt.events, *draft.step().events], for_app=False))
 
 
 def megabytes_to_verify(matches: int) -> float:

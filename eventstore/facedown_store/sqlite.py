@@ -140,6 +140,7 @@ def _set_up(connection: Any) -> None:
     cursor = connection.cursor()
     cursor.execute(_busy_timeout(_BUSY_TIMEOUT))
     cursor.execute("PRAGMA synchronous = FULL")
+    cursor.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync does not flush the drive.
     cursor.execute("PRAGMA secure_delete = ON")
     cursor.close()
 

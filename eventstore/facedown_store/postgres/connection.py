@@ -45,10 +45,10 @@ class BoundedConnection(psycopg.AsyncConnection[TupleRow]):
             return await super().wait(*args, **kwargs)
         except psycopg.Error:
             if self._cancelled:
-                self._cancelled = False
                 raise asyncio.CancelledError from None
             raise
         finally:
+            self._cancelled = False
             if watchdog:
                 watchdog.cancel()
 

@@ -23,6 +23,7 @@ _OPTIONS = (
     # And we ping them, so that a vanished client does not hold its streams for ever.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
     # Our messages are small, so measuring bandwidth with pings, and keeping statistics, is waste.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.enable_channelz", 0),
