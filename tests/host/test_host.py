@@ -163,3 +163,9 @@ async def test_a_database_is_shared_with_the_callers_tables_and_alembic_history(
         assert "remove_table" in {change[0] for change in compare_metadata(unfiltered, theirs)}
         assert compare_metadata(filtered, theirs) == []
     engine.dispose()
+
+
+async def test_a_token_of_the_wrong_type_is_the_callers_mistake_and_not_the_servers(sqlite_url):
+    async with facedown.Host.open(sqlite_url) as host:
+        with pytest.raises(TypeError, match="not SeatToken"):
+            await host.get_match(pb.GetMatchRequest(), token=pb.SeatToken())

@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from tempfile import TemporaryDirectory
 
+import typer
+
 from facedown.cli import options
 from facedown.server.addresses import Address
 from facedown_client import AsyncClient
@@ -15,6 +17,9 @@ async def connect(server: str | None, token: str | None = None) -> AsyncIterator
     async with AsyncExitStack() as stack:
         if server is None:
             server, token = await stack.enter_async_context(_throwaway_server()), None
+        if server.startswith("http://"):
+            advice = "give the gRPC address as HOST:PORT, not the web table's link"
+            raise typer.BadParameter(advice, param_hint="--server")
         address = options.address(server.removeprefix("https://"), "--server")
         tls = server.startswith("https://")
         yield await stack.enter_async_context(AsyncClient(str(address), token, tls=tls))

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from facedown.cli.console import complain, counted, printable
+from facedown.host.signer import is_match_id
 from facedown.match.records import verifying
 from facedown.match.records.reading import read_records
 from facedown.match.records.record import RecordError
@@ -34,6 +35,8 @@ def verify(
     # Every file is reported on, also after one has failed.
     if not all([_verify_file(name, check) for name in files]):  # noqa: C419
         raise typer.Exit(1)
+    if (commitment is None) != (entropy is None):
+        print("To prove the deal fair, give both --commitment and --entropy.")
 
 
 def _verify_file(name: str, check: Callable[[pb.Record], None]) -> bool:
@@ -48,6 +51,8 @@ def _verify_file(name: str, check: Callable[[pb.Record], None]) -> bool:
                 bad += 1
     except (RecordError, OSError) as error:
         complain(f"{name}: {error.strerror if isinstance(error, OSError) else error}")
+        if is_match_id(name):
+            complain(f"To verify a match, export it first: facedown export {name} -o FILE")
         return False
     if good + bad == 0:
         complain(f"{name}: The file holds no record.")

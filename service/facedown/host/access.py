@@ -89,13 +89,14 @@ def _denied(
 ) -> Refusal:
     if caller.credential is None:
         reason = pb.ERROR_REASON_CREDENTIAL_REQUIRED
-    return Refusal(reason, f'{what} takes {needed}, sent as "authorization: Bearer ...".')
+    return Refusal(reason, f"{what} takes {needed} as the call's credential.")
 
 
 def not_found() -> Refusal:
     return Refusal(
         pb.ERROR_REASON_MATCH_NOT_FOUND,
-        "There is no such match. Check match_id; a private match also takes one of its tokens.",
+        "There is no such match. Check match_id, which is not the join code. A private match also "
+        "takes one of its tokens.",
     )
 
 

@@ -33,6 +33,8 @@ def _method(request_type: type[Message]) -> Any:
     ) -> Any:
         if not isinstance(request, request_type):
             raise TypeError(f"expected a {request_type.__name__}, not {type(request).__name__}")
+        if not isinstance(token, str | None):
+            raise TypeError(f"token is a string, not {type(token).__name__}")
         if token and app:
             raise TypeError("give a token or an app, not both")
         bearer: str | App = token or "" if app is None else app_named(app)
