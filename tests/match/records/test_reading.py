@@ -13,6 +13,12 @@ from facedown.match.records.replaying import tallies
 from facedown_api import v1 as pb
 from tests.match.records.samples import played
 
+
+def gzipped(data):
+    """With no time in it, so that a test's name is the same for every worker."""
+    return gzip.compress(data, mtime=0)
+
+
 RECORD = played("bluffit", 6)
 RECORD.events[1].player_joined.name = 'Zoë "🂡" \\ {李}'
 LINE = json_line(RECORD)
@@ -29,8 +35,8 @@ SAVED = {
     "blank lines": ("\n \n" + PRETTY.replace("\n", "\n\n") + "\n\n").encode(),
     "snake_case": MessageToJson(RECORD, preserving_proto_field_name=True).encode(),
     "numbered enums": MessageToJson(RECORD, use_integers_for_enums=True).encode(),
-    "gzip": gzip.compress(LINE.encode()),
-    "gzip of UTF-16": gzip.compress(PRETTY.encode("utf-16")),
+    "gzip": gzipped(LINE.encode()),
+    "gzip of UTF-16": gzipped(PRETTY.encode("utf-16")),
     "grpcurl": MessageToJson(RESPONSE).encode(),
     "grpcurl -emit-defaults": MessageToJson(
         RESPONSE, always_print_fields_with_no_presence=True
@@ -120,7 +126,7 @@ def test_what_is_not_a_record_gets_its_cause(data, cause):
 
 
 def test_an_endless_record_is_refused_at_the_size_limit():
-    endless = gzip.compress(b'{"matchId": "') + gzip.compress(b"x" * 2**20) * 1000
+    endless = gzipped(b'{"matchId": "') + gzipped(b"x" * 2**20) * 1000
     assert complaint(endless) == "The record on line 1 is over the limit of 64 MiB."
 
 
