@@ -68,7 +68,7 @@ class Receivers:
             return Failure(f"no answer within {PATIENCE_SECONDS} s")
         except httpx.ConnectError as error:
             return Failure(f"cannot connect: {ascii(str(error))[1:-1][:200]}")
-        except (httpx.HTTPError, OSError, ValueError, ImportError) as error:
+        except Exception as error:  # httpx lets others out, such as AttributeError after a reset.
             return Failure(f"the exchange failed: {type(error).__name__}")
         return None if response.is_success else _failure_of(response)
 
