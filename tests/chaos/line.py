@@ -161,7 +161,9 @@ class _Http:
         except httpx.TransportError as error:
             raise _lost(error) from None
         except Exception as error:
-            if self._http.is_closed:
+            # On uvloop, httpx fails so if a connection is reset as soon as it is made.
+            reset = isinstance(error, AttributeError) and error.name == "getpeername"
+            if reset or self._http.is_closed:
                 raise _lost(error) from None
             raise
 

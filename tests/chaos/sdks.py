@@ -91,7 +91,10 @@ async def sdks_for(plan, nodes, used):
             return
         command = ["node", Path(__file__).with_name("typescript.mjs"), *(n.http for n in nodes)]
         pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
+        # In its own session, Node does not hear Ctrl-C before the run does.
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=pipe, stdout=pipe, start_new_session=True
+        )
         try:
             async with asyncio.TaskGroup() as tasks:
                 listening = tasks.create_task((sdk := TypeScriptSdk(process, used)).listen())
