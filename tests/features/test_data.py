@@ -184,6 +184,15 @@ async def test_an_import_leaves_out_a_player_who_was_erased_after_its_match(any_
     assert await imported(here, after) == await imported(other, before) == whole
 
 
+async def test_a_voided_match_is_still_voided_once_imported(world, acme):
+    table, _ = await played(acme, ANN, BO)
+    await acme(pb.VoidResultsRequest(match_ids=[table.id]))
+    record = (await acme(pb.ExportMatchRequest(match_id=table.id))).record
+    here = await app_in(world, "here")
+    id = (await here(pb.ImportMatchRequest(record=record))).view.match_id
+    assert (await here(pb.ExportMatchRequest(match_id=id))).record.voided
+
+
 async def test_a_record_that_does_not_verify_is_not_stored(acme):
     record = samples.played("bluff", 3)
     record.events[5].bluff.dealt.hand_size = 12

@@ -20,6 +20,7 @@ from facedown.features.changes.log import (
 )
 from facedown.features.imports.adoption import adopt, check_shape, erase_from, fingerprint, talk_of
 from facedown.features.imports.uploads import Uploads
+from facedown.features.ratings.ledger import Ledger
 from facedown.features.talk.storage import Line, LockedTable, TalkStore
 from facedown.kit import Refusal
 from facedown.match.encoding.views import view_for
@@ -43,6 +44,7 @@ class Importing:
     long_reads: LongReads
     uploads: Uploads
     talk: TalkStore
+    ledger: Ledger
 
     async def import_match(
         self, caller: Caller, request: pb.ImportMatchRequest
@@ -80,6 +82,8 @@ class Importing:
         if is_new:
             if lines := [*talk_of(record, match)]:
                 await self.talk.change(match, partial(_add_once, lines))
+            if record.voided:
+                await self.ledger.void(caller.app, [match_id], reason="")
             with suppress(Conflict):
                 await self.store.append(self._append_of(record, match))
         change = pb.Change(kind=pb.CHANGE_KIND_IMPORTED, match_id=match_id)
