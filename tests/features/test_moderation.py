@@ -2,6 +2,7 @@
 
 import pytest
 
+from facedown.features.bans.bans import Bans
 from facedown.features.ratings.ratings import Ratings
 from facedown.features.ratings.skill import Skill, skills_after
 from facedown_api import v1 as pb
@@ -87,6 +88,23 @@ async def test_a_ban_empties_the_players_seats_and_searches_and_refuses_new_ones
     ):
         assert await reason(refused) == "PLAYER_BANNED"
     await (await app_in(world, "rival")).create()
+
+
+@pytest.mark.parametrize("lifted", [False, True])
+async def test_a_player_who_is_seated_while_being_banned_is_seen_out(
+    world, acme, monkeypatch, lifted
+):
+    async def then_ban(*given):
+        await require_none(*given)
+        await acme(BAN_ANN)
+
+    lobby, require_none = await acme.create(players=[BO], seats=3), world[Bans].require_none
+    monkeypatch.setattr(world[Bans], "require_none", then_ban)
+    await acme(pb.JoinMatchRequest(match_id=lobby.id, player=ANN))
+    if lifted:
+        await acme(pb.BanPlayerRequest(external_id=ANN.external_id, lift=True))
+    await world.advance(10)
+    assert (await acme.view(lobby)).seats[1].HasField("player") == lifted
 
 
 @pytest.mark.parametrize("ending", ["lifted", "over"])

@@ -1,7 +1,11 @@
-"""BanPlayer. The ban is stored first, so that nothing seats the player while they are seen out."""
+"""BanPlayer. The ban is stored first, so that no later call seats the player as they are seen out.
+
+A call that was checked just before it may still seat them, so they are seen out once more.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from facedown.access import permissions
 from facedown.access.credentials import Caller
@@ -14,19 +18,22 @@ from facedown.features.tournaments.director import Director
 from facedown.kit import Refusal
 from facedown.match import lifecycle
 from facedown.match.draft import Draft
-from facedown.match.instants import DAY, Instant, micros
+from facedown.match.instants import DAY, SECOND, Instant, micros
 from facedown.match.players import clean_reason
 from facedown.runtime.clock import DatabaseClock
+from facedown.runtime.tasks import HostTasks
 from facedown_api import v1 as pb
 from facedown_store import Store
 
 _LONGEST = 36_500 * DAY
+_AGAIN_AFTER = 10 * SECOND
 
 
 @dataclass
 class Banning:
     store: Store
     clock: DatabaseClock
+    tasks: HostTasks
     changes: Changes
     bans: Bans
     tickets: Tickets
@@ -40,12 +47,10 @@ class Banning:
             await self.bans.lift(app, who)
             return pb.BanPlayerResponse()
         await self.bans.ban(app, who, self._end_of(request), clean_reason(request.reason))
-        await self.tickets.end_searches(app, who)
-        await self.director.remove(app, who)
-        for status in pb.MATCH_STATUS_LOBBY, pb.MATCH_STATUS_PLAYING:
-            theirs = labels.player(app, who), labels.app_match(app, status=status)
-            async for match_id in labels.all_with(self.store, *theirs):
-                await self._see_out(caller, match_id, who)
+        see_out = partial(self._see_out, caller, who)
+        again = partial(self.tasks.soon, "seeing a banned player out", see_out)
+        self.clock.call_at(self.clock.now() + _AGAIN_AFTER, again)
+        await see_out()
         return pb.BanPlayerResponse(ban=await self.bans.ban_of(app, who))
 
     def _end_of(self, request: pb.BanPlayerRequest) -> Instant:
@@ -58,7 +63,17 @@ class Banning:
             )
         return until
 
-    async def _see_out(self, caller: Caller, match_id: str, external_id: str) -> None:
+    async def _see_out(self, caller: Caller, who: str) -> None:
+        if not await self.bans.ban_of(app := caller.app, who):
+            return
+        await self.tickets.end_searches(app, who)
+        await self.director.remove(app, who)
+        for status in pb.MATCH_STATUS_LOBBY, pb.MATCH_STATUS_PLAYING:
+            theirs = labels.player(app, who), labels.app_match(app, status=status)
+            async for match_id in labels.all_with(self.store, *theirs):
+                await self._unseat(caller, match_id, who)
+
+    async def _unseat(self, caller: Caller, match_id: str, external_id: str) -> None:
         """An update has one cause, and an unrated match may seat one player more than once."""
         began = self.clock.now()
 
