@@ -30,7 +30,7 @@ def no_proxies(monkeypatch):
 
 
 async def failures_at(url, tries=1):
-    webhook = Webhook("hook", "acme", url, b"secret", None, 0, 0, 0, None, None, {}, {})
+    webhook = Webhook("hook", "acme", url, b"secret", None, 0, 0, 0, None, None, {}, {}, ())
     receivers = Receivers()
     sent = [await receivers.send(webhook, trial_payload(0), 0) for _ in range(tries)]
     await receivers.close()
@@ -192,7 +192,7 @@ def test_a_connection_reset_as_soon_as_it_is_made_is_a_failure_like_any_other():
         """The reset comes after that many passes of uvloop, on which servers run."""
         loop = asyncio.get_running_loop()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/hooks"
-        webhook = Webhook("hook", "acme", url, b"secret", None, 0, 0, 0, None, None, {}, {})
+        webhook = Webhook("hook", "acme", url, b"secret", None, 0, 0, 0, None, None, {}, {}, ())
         receivers, knocked = Receivers(), asyncio.Event()
         loop.add_reader(listener, knocked.set)
         sending = asyncio.create_task(receivers.send(webhook, trial_payload(0), 0))

@@ -110,6 +110,19 @@ async def test_a_webhook_is_sent_only_the_types_that_it_chose(world, acme, recei
     assert [each.json["type"] for each in receiver.got] == ["match.ended"]
 
 
+async def test_a_backlog_leaves_out_the_feeds_that_its_webhook_did_not_choose(
+    world, acme, receiver
+):
+    await cli(world.url, "add", "acme", receiver.url, "--type", "match.ended")
+    receiver.status = 500
+    await acme.ended()
+    await failed(world)
+    table = await acme.create(talk="TALK_TEXT")
+    await table.wire(pb.SayRequest(match_id=table.id, text="Hi"), table.tokens[1])
+    await world.advance(1)
+    assert await world[Webhooks].backlog() == 1
+
+
 async def test_a_failure_holds_back_the_rest_and_is_retried_ever_more_slowly(world, acme, receiver):
     await hook(world, receiver)
     receiver.status = 500

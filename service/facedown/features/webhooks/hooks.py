@@ -49,13 +49,15 @@ class Webhook(NamedTuple):
     """How far it has been sent."""
     lengths: Places
     """How long its app's feeds were, at the one instant when this was read."""
+    feeds: Collection[str]
+    """Those that have any of its types."""
 
     @property
     def backlog(self) -> int:
-        return sum(max(length - self.places[feed], 0) for feed, length in self.lengths.items())
+        return sum(max(self.lengths[feed] - self.places[feed], 0) for feed in self.feeds)
 
-    def wants(self, *types: str) -> bool:
-        return not self.types or any(each in self.types for each in types)
+    def wants(self, type: str) -> bool:
+        return not self.types or type in self.types
 
 
 def name_of(feed: Feed) -> str:
@@ -65,11 +67,12 @@ def name_of(feed: Feed) -> str:
 class Webhooks:
     def __init__(self, database: Database, features: Features) -> None:
         self._database = database
+        self._types = {name_of(feed): {*feed.types} for feed in features.feeds()}
         self._lengths = {name_of(f): length_of(webhooks.c.app + f.suffix) for f in features.feeds()}
         # A feed that is newer than a webhook is sent from its beginning.
         places = {f: func.coalesce(webhooks.c.places[f].as_integer(), 0) for f in self._lengths}
         self._columns = [
-            *(webhooks.c[each] for each in Webhook._fields[:-1]),
+            *(webhooks.c[each] for each in Webhook._fields[:-2]),
             *self._lengths.values(),
         ]
         self._among_ids = database.among_ids(webhooks.c.id)
@@ -169,9 +172,11 @@ class Webhooks:
         return {"webhook": webhook.id, **places}
 
     def _read(self, row: Sequence[Any]) -> Webhook:
-        *fields, places = row[: -len(self._lengths)]
+        *fields, types, places = row[: -len(self._lengths)]
         lengths = dict(zip(self._lengths, row[-len(self._lengths) :], strict=True))
-        return Webhook._make([*fields, dict.fromkeys(lengths, 0) | (places or {}), lengths])
+        places = dict.fromkeys(lengths, 0) | (places or {})
+        feeds = [feed for feed, its in self._types.items() if not types or its & {*types}]
+        return Webhook._make([*fields, types, places, lengths, feeds])
 
     async def _write(self, change: Update, **given: object) -> Sequence[Sequence[Any]]:
         """Whatever is given under a column's name is set."""

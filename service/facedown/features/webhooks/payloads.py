@@ -47,7 +47,7 @@ class Payloads:
         return Payload(id, entry, places | {name: entry.position})
 
     async def _next_in(self, feed: Feed, webhook: Webhook, position: int) -> Entry | None:
-        while webhook.wants(*feed.types) and (
+        while name_of(feed) in webhook.feeds and (
             entry := await feed.entry_after(webhook.app, position)
         ):
             if webhook.wants(entry.type):
