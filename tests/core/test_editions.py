@@ -75,9 +75,7 @@ async def test_a_built_in_game_in_play_keeps_its_edition_too(world, install):
     await table.move(3)
     seen = await table.view(1)
 
-    install(
-        BLUFF, edition=3, previous=BLUFF, needed_for=lambda _: True, start=with_another_deal(BLUFF)
-    )
+    install(BLUFF, edition=3, previous=BLUFF, start=with_another_deal(BLUFF))
     table.wire = (await world.start()).wire
     assert await table.view(1) == seen
     await table.finish()
@@ -91,9 +89,7 @@ def frozen():
 
 def test_a_released_record_is_verified_and_replayed_by_its_edition(frozen, install):
     told = list(facedown.replay(frozen, all_cards=True))
-    install(
-        BLUFF, edition=3, previous=BLUFF, needed_for=lambda _: True, start=with_another_deal(BLUFF)
-    )
+    install(BLUFF, edition=3, previous=BLUFF, start=with_another_deal(BLUFF))
 
     facedown.verify(frozen)
     assert list(facedown.replay(frozen, all_cards=True)) == told

@@ -171,7 +171,7 @@ class _Editions:
     previous: "Game[Any] | None" = None
     needed_for: Callable[[Any], bool] = lambda options: True
     """Whether a new match with these options needs this edition. If not, it gets `previous`, and
-    older software can still read it."""
+    older software can still read it. An edition does not inherit this from `previous`."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -211,6 +211,9 @@ class Game(_Editions, _Analysis[State], _Hosting, _Presentation, _Essentials[Sta
             raise ValueError(f"columns is a tuple of names that match {NAME.pattern}")
         if self.edition <= (self.previous.edition if self.previous else 0):
             raise ValueError("an edition is at least 1, and higher than that of `previous`")
+        if self.previous and self.needed_for is self.previous.needed_for:
+            # `replace` copied it, and most matches would never get this edition's rules.
+            object.__setattr__(self, "needed_for", _Editions.needed_for)
         if self.previous and self.previous.name != self.name:
             raise ValueError("`previous` is an earlier edition of the game of the same name")
 
