@@ -101,6 +101,12 @@ def test_a_bad_bot_gets_one_line_that_names_it_and_the_cause(tmp_path, monkeypat
     assert result.exit_code == 1 and message in line
 
 
+def test_too_few_matches_for_everyone_to_play_are_refused():
+    flags = "--bots", "easy,normal,baseline", "--seats", 2, "--json"
+    assert "Give --matches 3 or more" in simulate(*flags, "--matches", 2).stderr
+    assert len(json.loads(simulate(*flags, "--matches", 3).stdout)["ranking"]) == 3
+
+
 async def test_the_example_bot_runs_in_the_simulator_and_against_a_server(
     server, monkeypatch, capsys
 ):

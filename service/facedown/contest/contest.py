@@ -12,9 +12,9 @@ from pathlib import Path
 from facedown.agents import LanguageModel
 from facedown.agents.model import PREFIX, USUAL_TIMEOUT
 from facedown.contest.journal import Journal
-from facedown.contest.schedule import Fixture, fixtures
+from facedown.contest.schedule import Fixture, fewest_matches, fixtures
 from facedown.contest.series import on_all_cores, side_by_side
-from facedown.contest.simulator import Outcome, find_bot, play_fixture
+from facedown.contest.simulator import Outcome, SimulationError, find_bot, play_fixture
 from facedown.contest.tally import Tally
 from facedown.match.registry import game_of
 from facedown_api import v1 as pb
@@ -32,6 +32,10 @@ class Contest:
     def __post_init__(self) -> None:
         if self.duplicate:
             self.matches += -self.matches % self.options.seats
+        if self.matches < (fewest := fewest_matches(len(self.names), self.options.seats)):
+            raise SimulationError(
+                f"Some players would never play. Give --matches {fewest} or more."
+            )
         self.models = {name for name in self.names if name.startswith(PREFIX)}
         for name in self.models:
             LanguageModel(name)  # It says now if it has no endpoint.

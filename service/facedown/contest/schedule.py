@@ -22,6 +22,11 @@ def fixtures(names: Sequence[str], seats: int, seed: str, *, duplicate: bool) ->
             yield Fixture(number, deal if duplicate else number, rotated(table, turn))
 
 
+def fewest_matches(players: int, seats: int) -> int:
+    """How many it takes before everyone has played."""
+    return (players - 1) // seats * seats + 1
+
+
 def rotated(names: Sequence[str], by: int) -> list[str]:
     return [*names[by % len(names) :], *names[: by % len(names)]]
 
