@@ -87,6 +87,9 @@ async def test_dev_reloads_and_plays_again_what_is_still_legal(project):
                 table = await table_that_says("Move 2 of 2 is no longer legal")
                 assert (await call("GetMatch", 2))["view"]["you"]["text"] == you["text"]
 
+                rules.write_text(f"{original}\ndecide = lambda *given: 1 / 0")
+                await table_that_says("Move 1 of 2 was not made. The game failed")
+
                 rules.write_text(original)
                 table = await table_that_says("2 moves played again")
                 assert "1 move played" in (await http.post("undo")).json()["news"]

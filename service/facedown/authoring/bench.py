@@ -37,6 +37,7 @@ from facedown_client import FacedownError, set_options
 from facedown_store import Store
 
 _APP = "dev"
+_FAULT = "The game failed, and the terminal says where."
 _PAGE = Path(__file__).with_name("bench.html")
 
 
@@ -133,8 +134,7 @@ class _Bench:
         try:
             made = await self._host.create_match(asked, app=_APP)
         except Refusal as why:
-            fault = "The game failed, and the terminal says where."
-            news = f"The match cannot begin. {fault if why.reason == 'INTERNAL' else why}"
+            news = f"The match cannot begin. {_FAULT if why.reason == 'INTERNAL' else why}"
             self._table = {"title": self._game.title, "news": news}
             return
         tokens, view, news = [each.token for each in made.seat_tokens], made.view, ""
@@ -144,7 +144,10 @@ class _Bench:
             try:
                 await self._host.act(act, token=tokens[move.seat - 1])
             except Refusal as why:
-                news = f"Move {number} of {len(script.moves)} is no longer legal. {why}"
+                which = f"Move {number} of {len(script.moves)}"
+                news = f"{which} is no longer legal. {why}"
+                if why.reason == "INTERNAL":
+                    news = f"{which} was not made. {_FAULT}"
                 break
             await engine_of(self._host)[HostTasks].idle()  # A sealed turn ends after its answer.
             view = (await self._host.get_match(pb.GetMatchRequest(match_id=view.match_id))).view
