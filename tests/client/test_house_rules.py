@@ -42,7 +42,7 @@ async def test_a_preset_suits_the_seats_and_single_options_go_on_top(client, ask
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"preset": "snap"}, "no preset 'snap'. Choose bluff or cheat or british_cheat"),
+        ({"preset": "snap"}, "no preset 'snap'. Choose bluff, cheat or british_cheat"),
         ({"preset": "bluff", "seats": 8}, "takes 3 to 6 seats, not 8"),
         ({"preset": "cheat", "seats": 11}, "takes 2 to 10 seats, not 11"),
     ],

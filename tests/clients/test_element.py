@@ -131,6 +131,18 @@ async def test_the_manuals_page_shows_the_seat_in_its_own_colours(embedder, visi
     await expect(visitor.button("^Lay")).to_have_css("background-color", "rgb(255, 209, 102)")
 
 
+async def test_a_page_whose_origin_is_not_allowed_is_told_of_the_flag(embedder, visit):
+    [seat] = (await embedder.app.create_match(options(), ["Ann"])).seats
+    embedder.page(embedder.table(seat))
+    with other_site(embedder.files) as stranger:
+        visitor = await visit(f"{stranger}/nothing")
+        page = visitor.page
+        async with page.expect_console_message(lambda m: f"--cors-origin {stranger}" in m.text):
+            await page.goto(stranger)
+        await page.goto(f"{stranger}/nothing")
+    visitor.faults[:] = [each for each in visitor.faults if "CORS policy" not in each]
+
+
 async def test_react_can_show_change_and_remove_it_and_hears_a_player_leave(embedder, visit):
     command = [WEB / "node_modules/.bin/esbuild", "--bundle"]
     built = subprocess.run(

@@ -29,6 +29,12 @@ def as_name(written: str) -> str:
     return re.sub(r"[\s-]+", "_", re.sub("['\u2019]", "", written.strip().lower()))
 
 
+def one_of(names: Iterable[str]) -> str:
+    """For advice: "a, b or c"."""
+    *first, last = names
+    return f"{', '.join(first)} or {last}" if first else last
+
+
 def as_id(given: str | int) -> str:
     """A site's own id for a player or a season, which is often a number."""
     return str(given) if isinstance(given, int) else given

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from facedown_api import v1 as pb
-from facedown_client._arguments import as_name
+from facedown_client._arguments import as_name, one_of
 from facedown_client._durations import as_seconds
 from facedown_client._errors import FacedownError, error_for
 
@@ -101,7 +101,7 @@ def _kind(field: FieldDescriptor) -> str:
     if field.is_repeated:
         return "a list"
     if enum := field.enum_type:
-        return " or ".join(_short(value.name, enum) for value in enum.values)
+        return one_of(_short(value.name, enum) for value in enum.values)
     if field.message_type:
         return f"a {field.message_type.name}"
     return _KINDS.get(field.cpp_type, "a whole number")

@@ -8,7 +8,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
 from facedown_api import v1 as pb
-from facedown_client._arguments import as_any, as_name
+from facedown_client._arguments import as_any, as_name, one_of
 from facedown_client._durations import Seconds, as_duration
 from facedown_client._errors import FacedownError, error_for
 from facedown_client._games import pool_of, set_options
@@ -100,14 +100,14 @@ async def _game_named(name: str, session: Session) -> pb.GameInfo:
     listing = await session.call(pb.ListGamesRequest(), pb.ListGamesResponse)
     games = {game.name: game for game in listing.games}
     if name not in games:
-        raise _invalid(f"There is no game {name!r}. Choose {' or '.join(games)}.", "GAME_REQUIRED")
+        raise _invalid(f"There is no game {name!r}. Choose {one_of(games)}.", "GAME_REQUIRED")
     return games[name]
 
 
 def _preset(game: pb.GameInfo, written: str, seats: int, players: int) -> bytes:
     presets = {preset.name: preset.options for preset in game.presets}
     if as_name(written) not in presets:
-        advice = f"Choose {' or '.join(presets)}." if presets else "It has none."
+        advice = f"Choose {one_of(presets)}." if presets else "It has none."
         raise _invalid(f"{game.title} has no preset {written!r}. {advice}")
     by_seats = presets[as_name(written)]
     seats = seats or max(min(max(_USUAL_SEATS, game.min_seats), game.max_seats), players)

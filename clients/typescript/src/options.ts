@@ -165,18 +165,23 @@ function withEnumsInFull(type: DescMessage, rules: JsonObject): JsonObject {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
+/** For advice: "a, b or c". */
+function oneOf(things: { name: string }[]): string {
+  return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(things.map((t) => t.name));
+}
+
 async function gameNamed(session: Session, name: string, signal?: AbortSignal): Promise<GameInfo> {
   const { games } = await session.call("listGames", {}, { signal });
   const game = games.find((each) => each.name === name);
   if (game) return game;
-  const choices = games.map((each) => each.name).join(" or ");
+  const choices = oneOf(games);
   throw invalid(`There is no game "${name}". Choose ${choices}.`, "GAME_REQUIRED");
 }
 
 function presetOf(game: GameInfo, written: string, asked: number, players: number): Uint8Array {
   const preset = game.presets.find(({ name }) => name === asName(written));
   if (!preset) {
-    const choices = game.presets.map(({ name }) => name).join(" or ");
+    const choices = oneOf(game.presets);
     throw invalid(
       `${game.title} has no preset "${written}". ${choices ? `Choose ${choices}` : "It has none"}.`,
     );
@@ -193,7 +198,9 @@ function presetOf(game: GameInfo, written: string, asked: number, players: numbe
 }
 
 /** A game's message types, from `listGames`: to unpack its views, or write its records as JSON. */
-export function typesOf({ descriptors }: GameInfo): Registry {
+export function typesOf(game: GameInfo): Registry {
+  if (!game?.name) throw new TypeError("typesOf takes one of the games that listGames gives.");
+  const { descriptors } = game;
   // Python's descriptors leave these out, and the registry would then name every field "".
   function fillJsonNames(message: DescriptorProto): void {
     for (const field of message.field) field.jsonName ||= protoCamelCase(field.name);

@@ -174,6 +174,7 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     const game = (await client.listGames()).games.find(({ name }) => name === plugin);
     const packed = options?.game.case === "plugin" ? options.game.value.options : undefined;
     expect(game && packed && anyUnpack(packed, typesOf(game))).toMatchObject({ wildOnes: true });
+    expect(() => typesOf(plugin as never)).toThrow("one of the games that listGames gives");
     expect(result?.winners).toHaveLength(1);
   });
 

@@ -1,3 +1,5 @@
+import { useEffect } from "preact/hooks";
+import { UNREACHABLE } from "./api/trouble";
 import { loadCatalogue } from "./games";
 import { useLoaded } from "./hooks";
 import { MatchPage } from "./match/MatchPage";
@@ -9,6 +11,7 @@ import { useSite } from "./site";
 /** A match or its replay, which are the pages that the element has too. */
 export function TablePage({ page, subject, version, seenBy }: Route) {
   const { value: catalogue, problem } = useCatalogue();
+  useOriginHint(problem);
   if (!catalogue) return <Waiting problem={problem} />;
   if (page === "replay")
     return (
@@ -20,6 +23,15 @@ export function TablePage({ page, subject, version, seenBy }: Route) {
       />
     );
   return <MatchPage matchId={subject} mayCreate={catalogue.mayCreate} />;
+}
+
+/** A browser does not tell a page that its origin was refused, so its author must be told to look. */
+function useOriginHint(problem?: string): void {
+  const { embedded } = useSite();
+  useEffect(() => {
+    if (embedded && problem === UNREACHABLE)
+      console.warn(`${problem} If it is running, start it with --cors-origin ${location.origin}`);
+  }, [problem]);
 }
 
 export function useCatalogue() {
