@@ -3,12 +3,12 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any
 
 from google.protobuf.json_format import ParseDict
 
 from facedown.match.events import external_id_in
+from facedown.match.players import digest_of
 from facedown.match.records.speakers import with_speakers
 from facedown_api import v1 as pb
 
@@ -55,7 +55,7 @@ class Amendments:
 
     def _erase_from(self, record: dict[str, Any], offset: int) -> None:
         def is_erased(external_id: str) -> bool:
-            return offset < self.erased.get(sha256(external_id.encode()).hexdigest(), 0)
+            return offset < self.erased.get(digest_of(external_id), 0)
 
         seatings = [event for event in record["events"] if event.keys() & _SEATINGS]
         theirs = [

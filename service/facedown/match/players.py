@@ -1,5 +1,7 @@
 """Checks what callers say about players, and makes their text safe to store and show."""
 
+from hashlib import sha256
+
 from facedown.kit import Refusal, Seat
 from facedown.kit.lines import CONTROLS, clean_line
 from facedown.match.registry import DEFAULT_BOT
@@ -34,3 +36,8 @@ def check_label(field: str, text: str, longest: int) -> None:
             pb.ERROR_REASON_INVALID_FIELD,
             f"{field} may have at most {longest} characters, and no control characters.",
         )
+
+
+def digest_of(external_id: str) -> str:
+    """What names a player in the feed of changes, once they have been erased."""
+    return sha256(external_id.encode()).hexdigest()

@@ -210,7 +210,8 @@ class TableApp(App[FacedownError | None]):
             async for news in talk.news:
                 for message in talk.heard(news):
                     self._moves.add(coloured(said(message), self.view), message.message_id)
-                self._moves.withdraw(news.removed_message_ids)
+                if news.removed_message_ids:
+                    self._moves.withdraw(news.removed_message_ids)
                 self._draw_clock()
 
     async def _follow(self) -> None:

@@ -6,12 +6,12 @@ whose counter it locks. So it can be seen before any later result can, and the t
 
 import secrets
 from collections.abc import Sequence
-from hashlib import sha256
 
 from sqlalchemy import Connection, insert, select
 
 from facedown.features.changes.schema import changes
 from facedown.match.instants import Instant
+from facedown.match.players import digest_of
 from facedown_api import v1 as pb
 from facedown_store import Database
 from facedown_store.feeds import take_places
@@ -28,7 +28,7 @@ def add_changes(connection: Connection, app: str, new: Sequence[pb.Change]) -> N
 
 
 def add_erasure(connection: Connection, app: str, external_id: str, at: Instant) -> None:
-    change = pb.Change(kind=pb.CHANGE_KIND_ERASED, external_id_sha256=_digest(external_id))
+    change = pb.Change(kind=pb.CHANGE_KIND_ERASED, external_id_sha256=digest_of(external_id))
     _add(connection, app, {f"{_erasures_of(external_id)}{at:020}-{secrets.token_hex(10)}": change})
 
 
@@ -65,8 +65,4 @@ async def was_erased_after(database: Database, app: str, external_id: str, time:
 
 def _erasures_of(external_id: str) -> str:
     """How their ids begin. The time comes next."""
-    return f"{pb.CHANGE_KIND_ERASED}-{_digest(external_id)}-"
-
-
-def _digest(external_id: str) -> str:
-    return sha256(external_id.encode()).hexdigest()
+    return f"{pb.CHANGE_KIND_ERASED}-{digest_of(external_id)}-"
