@@ -182,7 +182,12 @@ class Patroni(Database, ExitStack):
                     return senders == [("streaming", mode)] and one
             return None
 
-        return _wait_for(f"a primary with a standby, in {self.folder}", primary)
+        try:
+            return _wait_for("a primary with a standby", primary)
+        except TimeoutError as error:  # The folder is about to go, and the cause with it.
+            for log in self.folder.glob("*.log"):
+                error.add_note(f"{log.name} ends:\n{log.read_text(errors='replace')[-4000:]}")
+            raise
 
 
 class _Member:
