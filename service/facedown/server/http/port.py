@@ -69,8 +69,12 @@ class HttpServer:
     async def stop(self) -> None:
         self._loop.remove_reader(self._socket.fileno())
         self._socket.close()
-        for task in filter(None, (self._sweeping, *self._opening)):
+        # Without TLS a connection opens at once. If that were cancelled, uvloop would close it
+        # without telling a request that had already begun on it.
+        for task in filter(None, (self._sweeping, *(self._opening if self._tls else ()))):
             task.cancel()
+        if self._opening:
+            await asyncio.wait(self._opening, timeout=_SECONDS_TO_STOP / 2)
         transports = [each.transport for each in self._connections.open.values()]
         if self._state.tasks:
             await asyncio.wait(self._state.tasks, timeout=_SECONDS_TO_STOP / 2)
@@ -107,13 +111,12 @@ class HttpServer:
 
     async def _open(self, accepted: socket.socket) -> None:
         with suppress(OSError):
-            _, undecided = await self._loop.connect_accepted_socket(
+            await self._loop.connect_accepted_socket(
                 lambda: _Undecided(self._connections, self._protocol_for),
                 accepted,
                 ssl=self._tls,
                 ssl_handshake_timeout=_HANDSHAKE_SECONDS if self._tls else None,
             )
-            undecided.begin()
 
     def _protocol_for(self, first_bytes: bytes) -> asyncio.Protocol:
         if first_bytes.startswith(PREFACE):
@@ -154,13 +157,6 @@ class _Undecided(asyncio.Protocol):
         self._connections = connections
         self._choose = choose
         self._heard = b""
-        self._has_begun = False
-
-    def begin(self) -> None:
-        """No request runs before this: if uvloop is cancelled as it opens a connection, it closes
-        that without telling the protocol."""
-        self._has_begun = not self._transport.is_closing()
-        self.data_received(b"")
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -171,7 +167,7 @@ class _Undecided(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._heard += data
-        if self._has_begun and not PREFACE.startswith(self._heard):
+        if not PREFACE.startswith(self._heard):
             protocol = self._choose(self._heard)
             self._transport.set_protocol(protocol)
             protocol.connection_made(self._transport)
