@@ -278,7 +278,7 @@ class Together(RuleBasedStateMachine):
             record.match_id = record.events[0].created.match_id = f"far-{len(self.club.changes)}"
             id = (await self.call(pb.ImportMatchRequest(record=record))).view.match_id
             copy = Table(id, False, dict(table.people), went=[*table.went], ended=True)
-            copy.imported = True
+            copy.imported, copy.void = True, table.void
             self.club.tables.append(copy)
             self.club.changes.append((pb.CHANGE_KIND_IMPORTED, id))
 
