@@ -199,7 +199,8 @@ function presetOf(game: GameInfo, written: string, asked: number, players: numbe
 
 /** A game's message types, from `listGames`: to unpack its views, or write its records as JSON. */
 export function typesOf(game: GameInfo): Registry {
-  if (!game?.name) throw new TypeError("typesOf takes one of the games that listGames gives.");
+  if (typeof game?.name !== "string")
+    throw new TypeError("typesOf takes one of the games that listGames gives.");
   const { descriptors } = game;
   // Python's descriptors leave these out, and the registry would then name every field "".
   function fillJsonNames(message: DescriptorProto): void {
