@@ -5,7 +5,7 @@ import secrets
 from typing import NamedTuple
 
 from facedown.access.signing import Signer
-from facedown.core.feature import Entry, Features, Feed
+from facedown.core.feature import Entry, Features
 from facedown.features.webhooks.hooks import Places, Webhook, name_of
 from facedown.match.instants import Instant, timestamp
 
@@ -37,7 +37,7 @@ class Payloads:
         places, found = dict(webhook.places), {}
         for name, length in webhook.lengths.items():
             if places[name] < length:
-                if entry := await self._next_in(self._feeds[name], webhook, places[name]):
+                if entry := await self._next_in(name, webhook, places[name]):
                     found[name] = entry
                 places[name] = entry.position - 1 if entry else length
         if not found:
@@ -46,10 +46,10 @@ class Payloads:
         id = f"msg_{self._signer.digest('webhook', entry.id)[:16].hex()}"
         return Payload(id, entry, places | {name: entry.position})
 
-    async def _next_in(self, feed: Feed, webhook: Webhook, position: int) -> Entry | None:
-        while name_of(feed) in webhook.feeds and (
-            entry := await feed.entry_after(webhook.app, position)
-        ):
+    async def _next_in(self, feed: str, webhook: Webhook, position: int) -> Entry | None:
+        if feed not in webhook.feeds:
+            return None
+        while entry := await self._feeds[feed].entry_after(webhook.app, position):
             if webhook.wants(entry.type):
                 return entry
             position = entry.position
