@@ -31,7 +31,7 @@ def as_name(written: str) -> str:
 
 def one_of(names: Iterable[str]) -> str:
     """For advice: "a, b or c"."""
-    *first, last = names
+    *first, last = [*names] or [""]
     return f"{', '.join(first)} or {last}" if first else last
 
 
