@@ -17,7 +17,7 @@ from facedown_api import v1 as pb
 from facedown_client import AsyncClient, InvalidArgumentError
 from tests.apps import everything_in
 from tests.servers import facedown as run
-from tests.wire import Table, reason, refusal, until
+from tests.wire import Table, options, reason, refusal, until
 from werewolf import werewolf_pb2 as wolf
 
 TEXT = {"talk": "TALK_TEXT"}
@@ -123,6 +123,27 @@ async def test_the_host_mutes_a_player_and_removes_a_message(world):
     assert b"Rude" not in everything_in(world.url)
     await world.wire(pb.MuteSeatRequest(**at, seat=2, lift=True), table.host)
     await say(table, 2, "Sorry")
+
+
+async def test_a_mute_follows_an_apps_player_who_joins_again_and_spares_the_next_in_the_seat(acme):
+    async def join(who):
+        return await acme(pb.JoinMatchRequest(**at, player={"external_id": who}))
+
+    def speak(joined):
+        return acme.world.wire(pb.SayRequest(**at, text="Hello"), joined.seat_token)
+
+    created = await acme(pb.CreateMatchRequest(options=options("bluff", 4, **TEXT)))
+    at = {"match_id": created.view.match_id}
+    rude = await join("rude")
+    await acme(pb.MuteSeatRequest(**at, seat=1))
+    await acme.world.wire(pb.LeaveMatchRequest(**at), rude.seat_token)
+    polite, rude = await join("polite"), await join("rude")
+
+    assert (await speak(polite)).message.seat == 1
+    assert await reason(speak(rude)) == "MUTED"
+    assert (await acme(pb.WatchTableRequest(**at)).read()).muted_seats == [2]
+    await acme(pb.MuteSeatRequest(**at, seat=2, lift=True))
+    assert (await speak(rude)).message.seat == 2
 
 
 async def test_nobody_else_can_tell_that_the_wolves_have_spoken(acme):

@@ -8,6 +8,7 @@ from facedown.access.credentials import Caller
 from facedown.access.signing import Signer
 from facedown.core import receipts
 from facedown.core.loader import Loader
+from facedown.features.talk.mutes import marks_of
 from facedown.features.talk.rooms import Rooms
 from facedown.features.talk.schema import as_text
 from facedown.features.talk.storage import MESSAGE, Line, LockedTable, TalkStore, is_id
@@ -43,7 +44,8 @@ class Speaking:
             if not (stored := request.request_id and await self.store.find(match.id, id)):
                 raise
         else:
-            stored = await self.store.change(match, lambda table: _add_once(table, line))
+            marks = marks_of(self.signer, match, line.seat)
+            stored = await self.store.change(match, lambda table: _add_once(table, line, marks))
             self.rooms.announce(match.id)
         first = pb.TalkMessage.FromString(stored.data)
         is_same = (first.text, first.reaction) == (text, request.reaction) or first.removed
@@ -53,10 +55,11 @@ class Speaking:
 
     async def mute_seat(self, caller: Caller, request: pb.MuteSeatRequest) -> pb.MuteSeatResponse:
         def mute(table: LockedTable) -> None:
-            table.mute(table.head.muted - player if request.lift else table.head.muted | player)
+            table.mute(table.head.muted - marks if request.lift else table.head.muted | marks)
 
         match = await self._hosted(caller, request.match_id)
-        player = {lifecycle.player_in(match, request.seat).joined}
+        lifecycle.player_in(match, request.seat)
+        marks = marks_of(self.signer, match, request.seat)
         await self.store.change(match, mute)
         self.rooms.announce(match.id)
         return pb.MuteSeatResponse()
@@ -103,10 +106,10 @@ class Speaking:
         return Line(match.id, id, MESSAGE, seat, readers, now, message.SerializeToString(), *whose)
 
 
-def _add_once(table: LockedTable, line: Line) -> Line:
+def _add_once(table: LockedTable, line: Line, marks: set[int]) -> Line:
     if stored := table.find(line.id):
         return stored
-    if line.speaker in table.head.muted:
+    if marks & table.head.muted:
         raise Refusal(pb.ERROR_REASON_MUTED, "The host has muted you.")
     _require_room(*table.times_of(line.speaker, BURST), line.created_at)
     table.add(line)

@@ -116,8 +116,8 @@ class LockedTable:
             data = pb.TalkMessage(message_id=line.id).SerializeToString()
             self.add(Line(self._id, f"{line.id}x", REMOVAL, 0, line.readers, now, data, line.app))
 
-    def mute(self, joined: Collection[int]) -> None:
-        self._set(muted=as_text(joined))
+    def mute(self, marks: Collection[int]) -> None:
+        self._set(muted=as_text(marks))
 
     def see_host(self) -> None:
         self._set(host_seen=True)
