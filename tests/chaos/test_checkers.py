@@ -79,7 +79,8 @@ async def test_a_miscounted_tournament_is_found(cluster):
 async def test_a_bug_in_replacing_a_worker_is_found(cluster):
     findings = [("take_a_new_worker_for_a_restart", once, "nobody had asked")]
     death = {"faults": 1, "kinds": ["kill -9 a worker"], "workers": (2,)}
-    await assert_found(cluster, findings, tables=3, queuers=2, match_seconds=4, **death)
+    # The first matches must outlast the new worker's start, or it may come between two matches.
+    await assert_found(cluster, findings, tables=3, match_seconds=10, **death)
 
 
 def test_a_process_that_ends_by_itself_is_found():
