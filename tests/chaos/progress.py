@@ -39,4 +39,5 @@ class Progress:
 
 def _digest_of_the_code():
     files = sorted(file for folder in _UNDER_TRIAL for file in (_ROOT / folder).rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    used = (file.read_bytes() for file in files if not file.name.startswith("test_"))
+    return hashlib.sha256(b"".join(used)).hexdigest()
