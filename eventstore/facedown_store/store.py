@@ -24,7 +24,7 @@ from facedown_store import amendments, feeds, tables
 from facedown_store.database import CONNECTIONS, FEWEST_CONNECTIONS, Database
 from facedown_store.errors import StoreError, Unstorable
 from facedown_store.keys import Keys
-from facedown_store.migrations import Extensions, ensure_schema
+from facedown_store.migrations import Extensions, Migrate, ensure_schema
 from facedown_store.postgres.database import Postgres
 from facedown_store.sqlite import Sqlite
 from facedown_store.tables import bigint, events, storable, streams, summaries
@@ -102,7 +102,7 @@ _TOMBSTONE = select(streams.c.deleted, streams.c.feed_id).where(streams.c.id == 
 async def open_store(
     url: str,
     *,
-    migrate: bool = True,
+    migrate: Migrate = True,
     extensions: Extensions = MappingProxyType({}),
     or_standby: bool = False,
     connections: int = CONNECTIONS,

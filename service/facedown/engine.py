@@ -28,6 +28,7 @@ from facedown.runtime.parts import Parts
 from facedown.runtime.tasks import HostTasks
 from facedown.runtime.tracing import Tracer, can_trace, exporters_wanted
 from facedown_store import CONNECTIONS, Database, Store, open_store
+from facedown_store.migrations import Migrate
 
 
 def installed_features() -> dict[str, Feature]:
@@ -47,7 +48,7 @@ class Engine(Parts):
         cls,
         url: str,
         *,
-        migrate: bool = True,
+        migrate: Migrate = True,
         or_standby: bool = False,
         database_connections: int = CONNECTIONS,
         require_key: bool = False,

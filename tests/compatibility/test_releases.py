@@ -18,6 +18,7 @@ from facedown.features.webhooks.hooks import Webhooks
 from facedown_api import v1 as pb
 from liars_dice import LIARS_DICE
 from scripts.postgres import find_or_install
+from tests import servers
 from tests.compatibility.freeze import RELEASES, ROOT, play
 from tests.compatibility.surface import surface
 from tests.kit.listed import every_bid
@@ -72,6 +73,16 @@ def restore(release, url):
         [program, "--no-owner", f"--dbname={url}", release / "postgres.dump"], check=True
     )
     return "postgres"
+
+
+@pytest.mark.parametrize("command", ["keys create acme", "webhooks add acme http://127.0.0.1:9"])
+def test_no_everyday_command_migrates_a_database_from_under_its_servers(command, database_url):
+    restore(FIRST, database_url)
+    words = [*command.split(), "--database", database_url]
+    refused = servers.facedown(*words)
+    assert refused.exit_code == 1 and "facedown db upgrade" in refused.stderr
+    servers.printed_by("db", "upgrade", database=database_url)
+    assert servers.facedown(*words).exit_code == 0
 
 
 def within(old, new):

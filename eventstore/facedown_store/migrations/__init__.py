@@ -7,6 +7,7 @@ is no env.py, and each revision's `upgrade` is handed its operations.
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
@@ -27,7 +28,11 @@ _STAMP = text("""
 """)
 
 
-async def ensure_schema(database: Database, extensions: Extensions, *, migrate: bool) -> None:
+Migrate = bool | Literal["if new"]
+"""Whether to bring a schema up to date. "if new" makes one, and leaves an older one as it is."""
+
+
+async def ensure_schema(database: Database, extensions: Extensions, *, migrate: Migrate) -> None:
     scripts = ScriptDirectory(Path(__file__).parent)
     history = list(scripts.walk_revisions())[::-1]
     known = [None, *(script.revision for script in history)]
@@ -70,6 +75,8 @@ async def ensure_schema(database: Database, extensions: Extensions, *, migrate: 
     # The first connection may take as long as the URL allows.
     if not await database.run(lambda connection: any(steps_left(connection)), patience=None):
         return
+    if migrate == "if new":
+        migrate = not await database.run(lambda each: _context(each).get_current_revision())
     if not migrate:
         raise SchemaError(
             f"The database at {database.description} has no schema, or lacks part of this "

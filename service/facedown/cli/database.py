@@ -1,7 +1,7 @@
 """Commands that work on the database itself.
 
 They are the public async methods of a part. Each is given `--database`, and runs on an engine
-that is never started. Only those in the part's `may_migrate` create or migrate a database.
+that is never started. The part's `may_migrate` says which may create or migrate a database.
 """
 
 import inspect
@@ -17,6 +17,7 @@ from facedown.printing import fail
 from facedown.runtime.clock import DatabaseClock
 from facedown_store import Reading, Store, StoreError
 from facedown_store.database import FEWEST_CONNECTIONS
+from facedown_store.migrations import Migrate
 from facedown_store.urls import SqliteUrl, parse_url
 
 _DATABASE = inspect.Parameter(
@@ -28,12 +29,12 @@ def command_group(name: str, part: type) -> typer.Typer:
     group = typer.Typer(name=name, help=part.__doc__, no_args_is_help=True, add_completion=False)
     for method in vars(part).values():
         if inspect.iscoroutinefunction(method) and not method.__name__.startswith("_"):
-            migrate = method.__name__ in getattr(part, "may_migrate", ())
+            migrate = getattr(part, "may_migrate", {}).get(method.__name__, False)
             group.command()(_command(method, migrate))
     return group
 
 
-def _command(method: Callable[..., Awaitable[None]], migrate: bool) -> Callable[..., None]:
+def _command(method: Callable[..., Awaitable[None]], migrate: Migrate) -> Callable[..., None]:
     async def on_engine(database: str | None, **given: object) -> None:
         engine = await Engine.on_database(
             options.database_url(database) if migrate else _existing_url(database),

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
+from types import MappingProxyType
 
 import typer
 
@@ -23,7 +24,7 @@ class Commands:
     features: Features
     projector: Projector
 
-    may_migrate = ("upgrade",)
+    may_migrate = MappingProxyType({"upgrade": True})
 
     async def upgrade(self) -> None:
         """Bring the schema up to date, for servers that run with --no-migrate."""

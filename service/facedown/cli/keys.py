@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass
 from enum import StrEnum
+from types import MappingProxyType
 from typing import Annotated
 
 import typer
@@ -26,7 +27,7 @@ class Commands:
 
     store: Store
 
-    may_migrate = ("create",)
+    may_migrate = MappingProxyType({"create": "if new"})
 
     async def create(
         self,

@@ -4,6 +4,7 @@ import builtins
 import secrets
 import sys
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Annotated
 
 import typer
@@ -28,7 +29,7 @@ class Commands:
     webhooks: Webhooks
     payloads: Payloads
 
-    may_migrate = ("add",)
+    may_migrate = MappingProxyType({"add": "if new"})
 
     async def add(
         self,
