@@ -18,7 +18,7 @@ GENERATOR := $(UV) run -q --isolated --no-project --python $(BIN)/python \
 	--with-requirements proto/generator.txt python
 GENERATE := $(GENERATOR) proto/generate.py
 
-.PHONY: run run-postgres test test-oldest-grpc test-clients test-programs clients sdk web chaos bench lint format docs proto pins
+.PHONY: run run-postgres test test-oldest-grpc test-clients check-clients test-programs clients sdk web chaos bench lint format docs proto pins
 
 run: $(ENV)  ## Serve on the embedded SQLite database
 	@$(BIN)/facedown serve $(ARGS)
@@ -29,7 +29,10 @@ run-postgres: $(ENV)  ## Serve on a private Postgres cluster
 test: $(ENV)  ## Run the tests, on real Postgres and SQLite
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
-test-clients: clients test-programs  ## Lint and test the web table, the terminal table, TypeScript, Go and Java
+test-clients: clients test-programs  ## Test the web table, the terminal table, TypeScript, Go and Java
+	$(BIN)/pytest -q -n 3 tests/clients $(ARGS)
+
+check-clients: clients  ## Lint the clients, run the web table's unit tests, and check generated code
 	$(WEB)/node_modules/.bin/biome ci
 	cd $(WEB) && npm run -s check && npm test -s
 	cd $(WEB) && WEB_OUT=../../.venv/fresh-web npm run -s build
@@ -37,7 +40,6 @@ test-clients: clients test-programs  ## Lint and test the web table, the termina
 	cd clients/go && ../../$(BIN)/buf generate --output ../../.venv/fresh-go
 	diff -r .venv/fresh-go/gen clients/go/gen
 	for module in $(GO); do (cd $$module && go vet ./... && test -z "$$(gofmt -l .)") || exit; done
-	$(BIN)/pytest -q -n 3 tests/clients $(ARGS)
 
 test-oldest-grpc: $(ENV)  ## Try the gRPC port, which uses a private layer, on the oldest grpcio allowed
 	$(UV) pip install -q --python $(BIN)/python --no-deps --target .venv/oldest-grpc \

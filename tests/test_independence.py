@@ -1,20 +1,17 @@
 """A game is whole in its package: Facedown needs no word of it."""
 
-import os
 import re
+import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-NOT_OURS = {"node_modules", "__pycache__"}
 
 
 def files_that_mention(pattern, *folders):
-    texts = {}
-    for folder in folders:
-        for parent, subfolders, names in os.walk(ROOT / folder):
-            subfolders[:] = set(subfolders) - NOT_OURS
-            for path in (Path(parent, name) for name in names):
-                texts[path.relative_to(ROOT).as_posix()] = path.read_bytes()
+    """Git leaves out what is built or installed there."""
+    command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *folders]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    texts = {name: (ROOT / name).read_bytes() for name in names if (ROOT / name).exists()}
     assert texts
     return {name for name, text in texts.items() if re.search(pattern, text, re.IGNORECASE)}
 
