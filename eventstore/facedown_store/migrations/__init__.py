@@ -73,16 +73,20 @@ async def ensure_schema(database: Database, extensions: Extensions, *, migrate: 
             connection.invalidate()  # It has lost its time limits, so it must not be used again.
 
     # The first connection may take as long as the URL allows.
+    if migrate == "if new":
+        migrate = not await database.run(_revision, patience=None)
     if not await database.run(lambda connection: any(steps_left(connection)), patience=None):
         return
-    if migrate == "if new":
-        migrate = not await database.run(lambda each: _context(each).get_current_revision())
     if not migrate:
         raise SchemaError(
             f"The database at {database.description} has no schema, or lacks part of this "
             "program's; migrate it first, with `facedown db upgrade`."
         )
     await database.run(upgrade, patience=None)
+
+
+def _revision(connection: Connection) -> str | None:
+    return _context(connection).get_current_revision()
 
 
 def _context(connection: Connection) -> MigrationContext:
