@@ -65,7 +65,7 @@ def _admit(match: Match, seat: Seat, player: Player) -> Match:
 def _see_off(match: Match, seat: Seat, version: int, *, during_play: bool) -> Match:
     player = match.players[seat]
     if player.external_id:
-        match = replace(match, departed=match.departed | {player.external_id})
+        match = replace(match, departed={player.external_id: player.joined, **match.departed})
     if during_play and not player.bot:
         match = replace(match, departures=(*match.departures, Departure(seat, player, version)))
     return match

@@ -239,8 +239,9 @@ class Match:
     restarted_at: Instant = 0
     """Outages before this have been made up for, or came before the match."""
     lobby_deadline: Instant = 0
-    departed: frozenset[str] = frozenset()
-    """The external ids of those who are no longer seated. The events still name them."""
+    departed: Mapping[str, int] = field(default_factory=dict)
+    """The external id of each player who has left a seat, and the version at which they first
+    joined. The events still name them."""
     departures: tuple[Departure, ...] = ()
     """In their order."""
     seat_changes: int = 0

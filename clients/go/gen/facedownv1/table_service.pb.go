@@ -365,7 +365,7 @@ type MuteSeatRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match's id. Required.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// The seat, from 1. Required. Whoever takes it over later is not muted.
+	// The seat, from 1. Required. The mute is on its player, and not on others who sit there later.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	// Let them speak again. Default: mute them.
 	Lift          bool `protobuf:"varint,3,opt,name=lift,proto3" json:"lift,omitempty"`

@@ -178,7 +178,7 @@ class MuteSeatRequest(google.protobuf.message.Message):
     match_id: builtins.str
     """The match's id. Required."""
     seat: builtins.int
-    """The seat, from 1. Required. Whoever takes it over later is not muted."""
+    """The seat, from 1. Required. The mute is on its player, and not on others who sit there later."""
     lift: builtins.bool
     """Let them speak again. Default: mute them."""
     def __init__(

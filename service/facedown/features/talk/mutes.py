@@ -1,17 +1,10 @@
 """How a table knows whom its host has muted."""
 
-from facedown.access.signing import Signer
 from facedown.kit import Seat
 from facedown.match.state import Match
 
 
-def marks_of(signer: Signer, match: Match, seat: Seat) -> set[int]:
-    """A player is muted if any of these is.
-
-    One is the version at which they joined. The other is a keyed hash of their external_id, so
-    that they cannot shed a mute by leaving and joining again.
-    """
+def marks_of(match: Match, seat: Seat) -> set[int]:
+    """The versions at which the player joined, now and first. They are muted if either is."""
     player = match.players[seat]
-    if not player.external_id:
-        return {player.joined}
-    return {player.joined, int.from_bytes(signer.digest("mute", match.id, player.external_id)[:8])}
+    return {player.joined, match.departed.get(player.external_id, player.joined)}

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from facedown.access import permissions
 from facedown.access.credentials import Caller
-from facedown.access.signing import Signer
 from facedown.core.watch import Watch
 from facedown.core.watchers import Watchers
 from facedown.features.talk.mutes import marks_of
@@ -28,7 +27,6 @@ class Watching:
     store: TalkStore
     rooms: Rooms
     watchers: Watchers
-    signer: Signer
     clock: DatabaseClock
 
     async def watch_table(
@@ -68,7 +66,7 @@ class Watching:
             watch.check()
             has_closed = talk.has_closed(watch.cached.match, self.clock.now())
             lines, position = await self._next_lines(watch, room, position)
-            response, state = _response(lines[:_PAGE], cursor), self._state_of(room, watch)
+            response, state = _response(lines[:_PAGE], cursor), _state_of(room, watch)
             cursor, response.more = response.cursor, len(lines) > _PAGE
             if response.more:
                 position = lines[_PAGE - 1].position
@@ -106,17 +104,6 @@ class Watching:
             raise history_lost()
         return line.position
 
-    def _state_of(self, room: Room, watch: Watch) -> pb.WatchTableResponse:
-        match, muted = watch.cached.match, room.head and room.head.muted
-        players = match.players
-        return pb.WatchTableResponse(
-            connected_seats=[
-                s for s, player in players.items() if s in room.present.seats and not player.bot
-            ],
-            watchers=room.present.watchers,
-            muted_seats=[s for s in players if muted and muted & marks_of(self.signer, match, s)],
-        )
-
 
 async def _follow(watch: Watch, news: asyncio.Event) -> None:
     with suppress(Refusal):
@@ -131,4 +118,16 @@ def _response(lines: list[Line], cursor: str) -> pb.WatchTableResponse:
         messages=[line.message for line in lines if line.kind == MESSAGE],
         removed_message_ids=[line.message.message_id for line in lines if line.kind != MESSAGE],
         cursor=lines[-1].id if lines else cursor,
+    )
+
+
+def _state_of(room: Room, watch: Watch) -> pb.WatchTableResponse:
+    match, muted = watch.cached.match, room.head.muted if room.head else ()
+    players = match.players
+    return pb.WatchTableResponse(
+        connected_seats=[
+            s for s, player in players.items() if s in room.present.seats and not player.bot
+        ],
+        watchers=room.present.watchers,
+        muted_seats=[seat for seat in players if marks_of(match, seat).intersection(muted)],
     )
