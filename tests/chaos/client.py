@@ -9,10 +9,11 @@ from tests.chaos.history import Attempt, Watched
 from tests.chaos.line import Failed
 
 _PATIENCE = 1.5
-_LONG_PATIENCE = 20
+_LONG_PATIENCE = 120
 _LONG_READS = (pb.ExportMatchRequest, pb.ForkMatchRequest)
-"""They wait for moves to be served, and one that is given up has wasted its work."""
-_SILENCE = 3
+"""They wait for moves to be served, and all of ours share the one queue of our address. One that is
+given up loses its place and wastes its work."""
+_SILENCE, _LONGEST_SILENCE = 3, 20
 _PAUSE = 0.1
 _AWAY = 4
 
@@ -161,7 +162,7 @@ class Client:
                 message = await anext(stream, None)
         except TimeoutError:
             # A watch that resumes from far back waits like a long read.
-            self._silence = min(1.5 * self._silence, _LONG_PATIENCE)
+            self._silence = min(1.5 * self._silence, _LONGEST_SILENCE)
             raise Failed("silent stream") from None
         self._silence = _SILENCE
         if node.client_fault == "cancel" and self._dice.random() < 0.3:

@@ -26,7 +26,7 @@ from tests.wire import until
 _AMBUSH_SECONDS = 5
 _AT_ONCE = 3
 _MOST_TRIES = 30
-_GRACE_SECONDS = 240
+_GRACE_SECONDS = 420
 _FLOOD = 5000
 
 
@@ -90,7 +90,7 @@ async def refuse_webhooks(target):
 
 
 async def rotate_secret(target):
-    """The old one outlasts any match, and then lapses while the run goes on."""
+    """The old one outlasts any match and its export, and then lapses while the run goes on."""
     [(now,)] = await asyncio.to_thread(target.database.ask, "SELECT service FROM facedown_clock")
     engine = await Engine.on_database(target.database.url())
     try:
