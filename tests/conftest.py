@@ -58,8 +58,10 @@ def sqlite_template(tmp_path_factory):
 
 
 def _is_served(request):
-    """A test's database has no schema, unless a server in this process is about to open it."""
-    return {"world", "any_world", "server", "site"} & set(request.fixturenames)
+    """A test's database has no schema, unless a server is about to open it."""
+    is_asked_for = request.node.get_closest_marker("empty_database")
+    servers = {"world", "any_world", "server", "site", "serve"}
+    return not is_asked_for and servers & set(request.fixturenames)
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from tests.servers import failure_of
 from tests.wire import Wire, options
 
 
+@pytest.mark.empty_database
 async def test_a_match_survives_kill_9_and_is_played_to_its_end(serve, database_url):
     first = serve(database_url)
     async with Wire(first.address) as wire:

@@ -1,11 +1,14 @@
 import asyncio
 
+import pytest
+
 from facedown_api import v1 as pb
 from scripts.pgbouncer import pooled
 from tests.faults.evidence import facedown, history, timeouts_in
 from tests.wire import Table, updates
 
 
+@pytest.mark.empty_database
 async def test_two_servers_migrate_play_watch_and_time_out_behind_pgbouncer(launch, postgres_url):
     with pooled(postgres_url) as url:
         one, two = await asyncio.gather(launch(url), launch(url))

@@ -3,10 +3,13 @@
 import asyncio
 
 import psycopg
+import pytest
 
 from tests.faults.evidence import facedown
 from tests.servers import failure_of
 from tests.wire import until
+
+pytestmark = pytest.mark.empty_database
 
 MIGRATION_LOCK = int.from_bytes(b"facedown")
 WAITING = "SELECT pid FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
