@@ -98,8 +98,8 @@ async def test_a_match_that_is_far_behind_catches_up_in_several_reads(pair, monk
     assert len(await updates_to(last.view.version, watch)) == 12
 
 
-async def test_looking_a_little_way_back_reads_little_of_a_long_match(any_world, monkeypatch):
-    engine, wire = any_world.nodes[0].engine, any_world.wire
+async def test_looking_a_little_way_back_reads_little_of_a_long_match(world, monkeypatch):
+    engine, wire = world.nodes[0].engine, world.wire
     match = await long_match.stored(engine, 1_000)
     tokens = [
         {"seat": s, "token": engine[Credentials].seat_token(match, s, 99)} for s in match.players

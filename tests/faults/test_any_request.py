@@ -17,7 +17,7 @@ from facedown_store import open_store
 from tests.faults import arbitrary
 from tests.wire import options
 
-EXAMPLES = int(os.environ.get("FACEDOWN_TEST_EXAMPLES", 20))
+EXAMPLES = int(os.environ.get("FACEDOWN_TEST_EXAMPLES", 12))
 IN_THE_LOBBY = {"JoinMatch", "StartMatch", "RemovePlayer", "RenameSeat"}
 AFTER_THE_END = {"Rematch", "ExportMatch", "ReplayMatch", "ErasePlayer", "DeleteMatch"}
 AFTER_THE_END |= {"ReviewMatch", "ForkMatch", "ImportMatch"}

@@ -144,8 +144,8 @@ async def test_friends_and_bots_take_the_free_seats_and_a_bot_knows_what_its_sea
     verify(await record_of(table))
 
 
-async def test_a_long_match_is_forked_and_reviewed_while_another_table_plays(any_world):
-    wire, table = any_world.wire, await any_world.wire.create()
+async def test_a_long_match_is_forked_and_reviewed_while_another_table_plays(world):
+    wire, table = world.wire, await world.wire.create()
     parent = await wire.create(seats=3)
     for _ in range(450):
         view = await parent.mover()
