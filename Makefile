@@ -5,6 +5,8 @@ UV := $(BIN)/uv
 export GRPC_ENABLE_FORK_SUPPORT := 0
 # Tests start hundreds of processes, and each would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
+# Maven ends before the JVM's slower, optimising compiler could pay for itself.
+export MAVEN_OPTS += -XX:TieredStopAtLevel=1
 WEB := clients/web
 SDK := clients/typescript
 GO := clients/go benchmarks/load
@@ -30,7 +32,8 @@ test: $(ENV)  ## Run the tests, on real Postgres and SQLite
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 test-clients: clients test-programs  ## Test the web table, the terminal table, TypeScript, Go and Java
-	$(BIN)/pytest -q -n 3 tests/clients $(ARGS)
+	$(BIN)/pytest -q -n 3 tests/clients \
+		-o asyncio_default_fixture_loop_scope=session -o asyncio_default_test_loop_scope=session $(ARGS)
 
 check-clients: clients  ## Lint the clients, run the web table's unit tests, and check generated code
 	$(WEB)/node_modules/.bin/biome ci

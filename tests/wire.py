@@ -167,3 +167,9 @@ async def updates_to(version, stream):
             seen.append(message.update)
     stream.cancel()
     return seen
+
+
+async def play_out(seat):
+    """Makes every move of one of the SDK's seats."""
+    async for view in seat.turns():
+        await seat.move(view, some_move(view))

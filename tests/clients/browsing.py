@@ -24,6 +24,17 @@ HURRY = """{ const later = setTimeout;
 # True once the page shows a result, or offers a move in a turn other than the one given.
 READY = f"""turn => {ROOT}.querySelector('.outcome')
     || ({ROOT}.querySelector('.yours')?.dataset.turn ?? turn) !== turn"""
+ON_OFFER = f"""() => {{
+    const all = selector => [...{ROOT}.querySelectorAll(selector)];
+    return {{
+        challenge: all('.choices').some(each => /challenge/i.test(each.textContent)),
+        targets: all('.target, button.piece').length,
+        choices: all('.choices button').length,
+        stakes: all('.stake:enabled').length,
+        cards: all('.stack:enabled').length,
+        steppers: all('.stepper').length,
+    }};
+}}"""
 STICKING_OUT = """[...document.querySelectorAll('main *')]
     .filter(element => element.getBoundingClientRect().right > innerWidth)
     .filter(() => document.documentElement.scrollWidth > innerWidth)
@@ -190,7 +201,7 @@ class Visitor:
     async def play(self, until_turn=10**6):
         """By touch on a phone, with all in sight at every turn, and by the keys on a desktop."""
         while True:
-            await self.page.wait_for_function(f"() => ({READY})('{self._answered}')", polling=20)
+            await self.page.wait_for_function(f"() => ({READY})('{self._answered}')", polling=50)
             turn = await self.page.evaluate(f"{ROOT}.querySelector('.yours')?.dataset.turn")
             if turn is None or int(turn) >= until_turn:
                 return
@@ -201,24 +212,22 @@ class Visitor:
 
     async def move(self, turn=1):
         page = self.page
-        if await (challenge := page.locator(".choices").get_by_text("Challenge")).count():
-            await challenge.click()
-        elif await (targets := page.locator(".target, button.piece")).count():
-            await targets.first.click()
+        offer = await page.evaluate(ON_OFFER)
+        if offer["challenge"]:
+            await page.locator(".choices").get_by_text("Challenge").click()
+        elif offer["targets"]:
+            await page.locator(".target, button.piece").first.click()
             await page.locator(".blanks .primary").click()
-        elif await (choices := page.locator(".choices button")).count():
-            await choices.first.click()
-        elif await (stakes := page.locator(".stake:enabled")).count():
-            await stakes.last.click()
-        elif await (cards := page.locator(".stack:enabled")).count():
-            for index in range(min(await cards.count(), 3 if await self._is_bluff() else 1)):
-                await cards.nth(index).dispatch_event("click")
+        elif offer["choices"]:
+            await page.locator(".choices button").first.click()
+        elif offer["stakes"]:
+            await page.locator(".stake:enabled").last.click()
+        elif offer["cards"]:
+            for index in range(min(offer["cards"], 3 if offer["steppers"] else 1)):
+                await page.locator(".stack:enabled").nth(index).dispatch_event("click")
             await self._press("Lay", "l")
         else:
             await self._press(*(("Challenge", "c") if turn == 4 else ("Pass", "p")))
-
-    async def _is_bluff(self):
-        return await self.page.locator(".stepper").count()
 
     async def _press(self, name, key):
         if self.phone:

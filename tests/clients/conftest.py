@@ -30,7 +30,7 @@ QUIET_FLAGS = [
 
 @pytest.fixture(scope="session")
 def chromium(tmp_path_factory):
-    """The address of one browser for all of a worker's tests, which each have an event loop."""
+    """The address of one browser for all of a worker's tests."""
     profile = tmp_path_factory.mktemp("chromium")
     flags = ["--headless", "--remote-debugging-port=0", *QUIET_FLAGS]
     flags += ["--no-sandbox"] * (os.geteuid() == 0)  # As root it starts only so.
@@ -47,19 +47,29 @@ def chromium(tmp_path_factory):
         os.killpg(browser.pid, signal.SIGTERM)  # The command may be a script that starts it.
 
 
+def _as_long_as_the_loop(fixture_name, config):
+    """Playwright is slow to start, so `make test-clients` gives all tests one event loop."""
+    return config.getini("asyncio_default_fixture_loop_scope")
+
+
+@pytest.fixture(scope=_as_long_as_the_loop)
+async def browser(chromium):
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.connect_over_cdp(chromium)
+
+
 @pytest.fixture
-async def visit(chromium):
+async def visit(browser):
     """Opens a page in a browser profile of its own. No page may log an error or leave the site."""
     visitors = []
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.connect_over_cdp(chromium)
 
-        async def open_page(url, *, phone=False, script=""):
-            visitors.append(await Visitor.arriving(browser, url, phone, script))
-            return visitors[-1]
+    async def open_page(url, *, phone=False, script=""):
+        visitors.append(await Visitor.arriving(browser, url, phone, script))
+        return visitors[-1]
 
-        yield open_page
-        await browser.close()
+    yield open_page
+    for visitor in visitors:
+        await visitor.page.context.close()
     assert [fault for visitor in visitors for fault in visitor.faults] == []
 
 

@@ -15,14 +15,9 @@ from liars_dice import LIARS_DICE
 from tests.clients.terminals import terminal
 from tests.kit.listed import every_bid
 from tests.servers import FACEDOWN
-from tests.wire import options, some_move, until
+from tests.wire import options, play_out, until
 
 NASTY = "[b]x[/b][@click=app.quit]y[/]"
-
-
-async def play(seat):
-    async for view in seat.turns():
-        await seat.move(view, some_move(view))
 
 
 def screen_of(app):
@@ -35,7 +30,7 @@ async def test_the_keys_play_a_match_to_its_end(server, game, seats):
         match = await client.create_match(options(game, seats), ["Me", NASTY, "Cy"][:seats])
         me, *others = match.seats
         for seat in others:
-            tasks.create_task(play(seat))
+            tasks.create_task(play_out(seat))
         app = TableApp(me.watch(after_version=0), client.server_time, me)
         async with app.run_test(size=(80, 24)) as pilot:
             while await until(lambda: app.chooser or app.view.HasField("result")) is not True:

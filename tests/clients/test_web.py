@@ -6,14 +6,9 @@ from playwright.async_api import expect
 import facedown
 from facedown_api import v1 as pb
 from facedown_client import AsyncClient
-from tests.wire import options, some_move
+from tests.wire import options, play_out
 
 NASTY = "<img src=x><b>Bo"
-
-
-async def play(seat):
-    async for view in seat.turns():
-        await seat.move(view, some_move(view))
 
 
 @pytest.mark.parametrize(("title", "seats"), [("Bluff", 3), ("BLUFFIT", 2)])
@@ -35,7 +30,7 @@ async def test_two_browsers_play_through_a_reload_and_a_restart_and_then_replay(
 
     async with AsyncClient(server.address, timeout=60) as client, asyncio.TaskGroup() as tasks:
         if seats == 3:
-            tasks.create_task(play(await client.join_match(link.rpartition("/")[2], "Cy")))
+            tasks.create_task(play_out(await client.join_match(link.rpartition("/")[2], "Cy")))
         await host.sees("The cards are dealt" if title == "Bluff" else "Round 1 is for")
         playing = [asyncio.create_task(visitor.play(until_turn=7)) for visitor in (host, guest)]
         await asyncio.wait(playing, return_when=asyncio.FIRST_COMPLETED)

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from facedown_client import AsyncClient, bot
 from tests.chaos.databases import lasting_port
-from tests.wire import options
+from tests.wire import options, play_out
 
 TALKING = {"talk": "TALK_TEXT", "bot_delay": 0}
 
@@ -50,7 +50,12 @@ async def test_two_browsers_on_two_servers_talk_through_a_match_across_a_kill(
     await asyncio.to_thread(serve, *flags, http_port=port)
     await expect(talk_at(ann)).to_have_text(said := [*said, "Still there?", "Sent into the dark"])
     await ann.page.get_by_label("Your message").blur()
-    await asyncio.gather(ann.play(), bo.play())
+    await ann.move()
+    await bo.sees("lays a card")
+    async with AsyncClient(other.address) as client:
+        seats = [client.seat(match.match_id, seat.token) for seat in match.seats]
+        await asyncio.gather(*map(play_out, seats))
+    await ann.page.locator(".outcome").wait_for()
     await exchange("Well played", "Thanks")
     await expect(talk_at(ann)).to_have_text(said)
     await ann.look("talk")
