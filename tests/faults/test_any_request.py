@@ -88,7 +88,7 @@ class Target:
             "target_seat": next(iter(prompt.target_seats), 0),
             "action": prompt.actions[0].action if prompt.actions else None,
             "options": options(game),
-            "external_id": "p1",
+            "external_id": "p0",
             "game": game,
             "text": "play 1" if rpc == "MoveByText" else "Hello",
             "message_id": await self._message(table),
@@ -231,9 +231,9 @@ async def test_no_request_to_any_rpc_is_answered_with_internal_or_unknown(launch
         target = Target(server.wire, method, reals)
         await target.prepare()
         await target.attempt({}, b"", target.right_headers)
+        assert target.codes["OK"], f"a good call did not get past the checks of {method.name}"
         await asyncio.gather(
             target.send([], []), asyncio.to_thread(search, target, asyncio.get_running_loop())
         )
-        assert target.codes["OK"], f"no call got past the checks of {method.name}"
 
     assert '"error"' not in server.log

@@ -138,6 +138,7 @@ def limited(postgres_url):
         admin.execute(f"DROP OWNED BY {role}; DROP ROLE {role}")
 
 
+@pytest.mark.empty_database
 async def test_a_server_keeps_within_its_roles_connection_limit(limited, launch):
     server = await launch(limited)
     tables = await asyncio.gather(*(server.wire.create() for _ in range(20)))
@@ -148,6 +149,7 @@ async def test_a_server_keeps_within_its_roles_connection_limit(limited, launch)
     server.kill()
 
 
+@pytest.mark.empty_database
 async def test_the_flag_counts_all_of_a_servers_connections(limited, launch, monkeypatch):
     monkeypatch.setenv("FACEDOWN_DATABASE_CONNECTIONS", "3")
     server = await launch(limited)
