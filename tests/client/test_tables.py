@@ -7,7 +7,7 @@ import pytest
 from facedown.access.credentials import create_key
 from facedown_api import v1 as pb
 from facedown_client import AsyncClient, FacedownError, bot
-from tests.wire import options, some_move
+from tests.wire import options, play_out
 
 GAMES = ["bluff", "bluffit"]
 
@@ -31,8 +31,7 @@ async def app(server, multiplex):
 
 
 async def play(seat):
-    async for view in seat.turns():
-        await seat.move(view, some_move(view))
+    await play_out(seat)
     return await seat.view()
 
 
