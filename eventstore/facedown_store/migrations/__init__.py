@@ -44,12 +44,11 @@ async def ensure_schema(database: Database, extensions: Extensions, *, migrate: 
 
     def steps_left(connection: Connection) -> Iterator[Migration]:
         """Each is to be run before the next is asked for, if any is."""
-        context = _context(connection)
-        if (revision := context.get_current_revision()) not in known:
+        if (revision := _revision(connection)) not in known:
             raise too_new(f"schema {revision}, newer than this program's {known[-1]}")
         for script in history[known.index(revision) :]:
             yield script.module.upgrade
-            context.stamp(scripts, script.revision)
+            _context(connection).stamp(scripts, script.revision)
         versions: dict[str, int] = dict(connection.execute(_VERSIONS).all())
         present = set(inspect(connection).get_table_names())
         for name, (tables, migrations) in extensions.items():

@@ -44,7 +44,7 @@ class Speaking:
             if not (stored := request.request_id and await self.store.find(match.id, id)):
                 raise
         else:
-            marks = marks_of(match, line.seat)
+            marks = marks_of(match, match.players[line.seat])
             stored = await self.store.change(match, lambda table: _add_once(table, line, marks))
             self.rooms.announce(match.id)
         first = pb.TalkMessage.FromString(stored.data)
@@ -58,8 +58,7 @@ class Speaking:
             table.mute(table.head.muted - marks if request.lift else table.head.muted | marks)
 
         match = await self._hosted(caller, request.match_id)
-        lifecycle.player_in(match, request.seat)
-        marks = marks_of(match, request.seat)
+        marks = marks_of(match, lifecycle.player_in(match, request.seat))
         await self.store.change(match, mute)
         self.rooms.announce(match.id)
         return pb.MuteSeatResponse()

@@ -123,11 +123,9 @@ def _response(lines: list[Line], cursor: str) -> pb.WatchTableResponse:
 
 def _state_of(room: Room, watch: Watch) -> pb.WatchTableResponse:
     match, muted = watch.cached.match, room.head.muted if room.head else ()
-    players = match.players
+    players = match.players.items()
     return pb.WatchTableResponse(
-        connected_seats=[
-            s for s, player in players.items() if s in room.present.seats and not player.bot
-        ],
+        connected_seats=[s for s, player in players if s in room.present.seats and not player.bot],
         watchers=room.present.watchers,
-        muted_seats=[seat for seat in players if marks_of(match, seat).intersection(muted)],
+        muted_seats=[s for s, player in players if marks_of(match, player).intersection(muted)],
     )
