@@ -84,7 +84,7 @@ class Bluffit:
         hand = full_hand(specials)
         takes = [[challenger_wins(ours, theirs, specials) for theirs in hand] for ours in hand]
         self._takes = np.array(takes, np.float32)
-        self._powers = self._takes.sum(1) / 10
+        self._powers: Array = self._takes.sum(1) / 10
         self._counts = Counts(matches, seats, self._takes)
         self._hands = np.ones((matches, seats, 10), np.float32)
         self._piles = np.zeros_like(self._hands)
@@ -106,7 +106,7 @@ class Bluffit:
         self._prizes: Array = RANKS[stakes] / 10
         self._holders: Array = np.full(stakes.shape, FREE)
         self._victors = np.zeros(stakes.shape, bool)
-        self._scores = self._piles @ RANKS / 20
+        self._scores: Array = self._piles @ RANKS / 20
         self._laid = np.zeros_like(stakes)
         self._rank_the_stakes()
         self._laid = np.stack([ask(seat, self._plays(seat)) for seat in range(self._seats)], 1)
