@@ -100,10 +100,13 @@ async def rotate_secret(target):
 
 
 async def overload(target):
-    """It counts once the server has turned a call away."""
+    """It counts once the server has turned a call away.
+
+    The calls ask for a match of no game. Reads would not do: a stream lets few in at a time.
+    """
     line = Line(target.node.grpc, target.node.http, Counter())
     try:
-        calls = (line.call(pb.ListGamesRequest(), None, 0) for _ in range(_FLOOD))
+        calls = (line.call(pb.CreateMatchRequest(), None, 0) for _ in range(_FLOOD))
         answers = await asyncio.gather(*calls, return_exceptions=True)
     finally:
         await line.close()
