@@ -46,13 +46,13 @@ async def test_thousands_of_cancelled_calls_and_streams_leave_nothing_behind(wor
                 wire(pb.GetMatchRequest(match_id=table.id, at_version=1)),
                 wire(pb.ListMatchesRequest(page_size=1), key),
                 *(wire(pb.ListResultsRequest(wait={"seconds": 60}), key) for _ in range(2)),
-                *(table.watch(after_version=view.version) for _ in range(3)),
+                *(table.watch(after_version=view.version) for _ in range(6)),
                 table.watch(1, after_version=0),
             ]
             await asyncio.gather(*map(hang_up_on, calls))
 
     await asyncio.gather(*map(pester, tables))
-    assert sum(cancelled) > 2000
+    assert sum(cancelled) > 2000  # 2,200 of the calls never end by themselves, on any machine.
     await until(lambda: engine[Limiter].streams == 0)
 
     for table in tables:
