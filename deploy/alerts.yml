@@ -1,5 +1,5 @@
 # Alert rules for Prometheus. Add this file to `rule_files`, and scrape the servers as the job
-# "facedown": from another machine, at their --metrics address. docs/reference/metrics.md lists them.
+# "facedown", at their --metrics address. docs/reference/metrics.md lists them.
 groups:
   - name: facedown
     rules:

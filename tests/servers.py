@@ -20,6 +20,7 @@ from facedown_store import Store
 
 FACEDOWN = [sys.executable, "-m", "facedown"]
 PORTS = ("grpc", "http")
+WITH_METRICS = ("--metrics", "127.0.0.1:0")
 both_ports = pytest.mark.parametrize("port", PORTS, indirect=True)
 
 

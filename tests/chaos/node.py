@@ -48,7 +48,7 @@ class Node:
 
     async def start(self):
         """Tries again as a supervisor would, since a server exits if it finds Postgres down."""
-        flags = ["--workers", str(self.workers)]
+        flags = ["--workers", str(self.workers), *servers.WITH_METRICS]
         for tries_left in reversed(range(_MOST_STARTS)):
             await asyncio.to_thread(self._database.ask, "SELECT")
             with mock.patch.object(servers, "FACEDOWN", self._command):
@@ -104,4 +104,4 @@ class Node:
             await line.close()
 
     def metrics(self):
-        return servers.get(f"http://{self.http}/metrics")
+        return servers.get(self._server.metrics_url)

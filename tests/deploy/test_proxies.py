@@ -19,7 +19,7 @@ from facedown_api.v1.service_pb2_grpc import MatchServiceStub
 from facedown_client import AsyncClient
 from scripts.programs import find_or_install
 from tests.deploy.proxies import FILES, Certificate, proxying
-from tests.servers import ServerProcess, get
+from tests.servers import WITH_METRICS, ServerProcess, get
 from tests.wire import reason, refused_by, some_move, until, updates_to
 
 API = "/facedown.v1.MatchService"
@@ -47,7 +47,7 @@ def servers(postgres_server):
     flags = ["--trusted-proxies", "1", "--max-streams-per-caller", str(STREAMS_PER_CALLER)]
     with psycopg.connect(postgres_server, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {database}")
-        started = [ServerProcess(url, *flags) for _ in range(2)]
+        started = [ServerProcess(url, *flags, *WITH_METRICS) for _ in range(2)]
         try:
             yield [server.ready() for server in started]
         finally:
@@ -64,7 +64,7 @@ async def proxy(name, servers, certificate, tmp_path):
 
 
 def streams_on(server):
-    return float(re.search(r"(?m)^facedown_streams (.+)", get(f"{server.url}/metrics"))[1])
+    return float(re.search(r"(?m)^facedown_streams (.+)", get(server.metrics_url))[1])
 
 
 def https(proxy):
@@ -180,7 +180,8 @@ async def test_a_grpc_caller_cannot_claim_another_address_either(proxy):
 async def test_a_match_carries_on_when_the_server_that_streams_it_stops(
     name, serve, postgres_url, certificate, tmp_path
 ):
-    starts = [asyncio.to_thread(serve, postgres_url, "--trusted-proxies", "1") for _ in range(2)]
+    flags = ["--trusted-proxies", "1", *WITH_METRICS]
+    starts = [asyncio.to_thread(serve, postgres_url, *flags) for _ in range(2)]
     pair = await asyncio.gather(*starts)
     with proxying(name, pair, certificate, tmp_path) as proxy:
         client = AsyncClient(proxy.address, tls=certificate.pem, timeout=60)
@@ -226,7 +227,7 @@ def test_a_proxy_waits_longer_than_a_server_does(program, setting):
 
 async def test_the_calls_that_name_one_match_go_to_one_server(proxy, servers):
     def counts():
-        pages = [get(f"{server.url}/metrics") for server in servers]
+        pages = [get(server.metrics_url) for server in servers]
         return [float(re.search(r'calls_total{rpc="ListGames"} (.*)', page)[1]) for page in pages]
 
     async def shares_of(matches):

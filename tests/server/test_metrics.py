@@ -8,11 +8,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from facedown.core.dispatch import Dispatcher
-from facedown.server.http.site import operators_site, site
+from facedown.server.http.site import operators_site
 from facedown.server.metrics import Metrics
 from facedown.server.statuses import CODES
 from facedown_api import v1 as pb
-from tests.servers import RPCS, get, key_for, printed_by
+from tests.servers import RPCS, WITH_METRICS, get, key_for, printed_by
 from tests.wire import Wire, options, reason, until
 
 ROOT = Path(__file__).parents[2]
@@ -30,26 +30,18 @@ async def status_of_metrics(app, peer, headers=None):
         return (await client.get("http://192.0.2.1:8080/metrics", headers=headers)).status_code
 
 
-async def test_the_http_port_gives_metrics_only_to_this_machine(server):
-    app = site(server.engine, Metrics(), 0, ())
-    for peer in "127.0.0.1", "::1", "::ffff:127.0.0.1", "192.0.2.1":
-        assert await status_of_metrics(app, peer) == 200, peer
-    for peer in "192.0.2.2", "10.0.0.1", "2001:db8::1", "::ffff:192.0.2.2":
-        assert await status_of_metrics(app, peer) == 404, peer
-
-
 async def test_the_metrics_port_gives_them_to_whoever_reaches_it(server):
     app = operators_site(server.engine[Dispatcher], Metrics())
     assert await status_of_metrics(app, "192.0.2.2", {"via": "1.1 sidecar"}) == 200
 
 
 @pytest.mark.parametrize("proxies", ["0", "1"])
-def test_the_http_port_gives_no_metrics_through_a_proxy_on_this_machine(serve, sqlite_url, proxies):
+def test_the_http_port_gives_no_metrics_even_to_this_machine(serve, sqlite_url, proxies):
+    """A proxy that runs here and adds no header looks like any other local caller."""
     url = serve(sqlite_url, "--trusted-proxies", proxies).url + "/metrics"
-    assert "facedown_streams" in get(url)
+    assert httpx.get(url, trust_env=False).status_code == 404
     for name in "x-forwarded-for", "x-forwarded-proto", "forwarded", "x-real-ip", "via":
-        response = httpx.get(url, headers={name: "127.0.0.1"}, trust_env=False)
-        assert response.status_code == 404 and "--metrics" in response.text, name
+        assert httpx.get(url, headers={name: "127.0.0.1"}, trust_env=False).status_code == 404, name
 
 
 @pytest.mark.parametrize("workers", ["1", "2"])
@@ -59,7 +51,7 @@ async def test_the_metrics_port_tells_of_calls_matches_the_queue_and_webhooks(
     receiver.status = 500
     key = key_for(postgres_url)
     printed_by("webhooks", "add", "acme", receiver.url, database=postgres_url)
-    server = serve(postgres_url, "--metrics", "127.0.0.1:0", "--workers", workers)
+    server = serve(postgres_url, *WITH_METRICS, "--workers", workers)
     with pytest.raises(HTTPError, match="404"):
         get(f"{server.url}/metrics")
     assert get(server.metrics_url.replace("metrics", "readyz")) == "ready\n"
@@ -89,11 +81,11 @@ async def test_the_metrics_port_tells_of_calls_matches_the_queue_and_webhooks(
 
 
 async def test_the_alerts_and_the_manual_name_the_metrics_that_a_server_gives(serve, sqlite_url):
-    server = serve(sqlite_url)
+    server = serve(sqlite_url, *WITH_METRICS)
     async with Wire(server.address) as wire:
         await (await wire.create()).abort()
         await reason(wire.view("nowhere"))
-    given = {name for name, *_ in figures_in(get(f"{server.url}/metrics"))}
+    given = {name for name, *_ in figures_in(get(server.metrics_url))}
     alerts = (ROOT / "deploy/alerts.yml").read_text()
     assert set() < set(re.findall(r"facedown_\w+", alerts)) <= given
     assert set() < set(re.findall(r'reason="(\w+)"', alerts)) <= set(CODES)

@@ -14,7 +14,7 @@ from facedown.match.instants import SECOND
 from facedown.runtime.network import is_loopback
 from facedown_api import v1 as pb
 from facedown_client import AsyncClient, UnavailableError
-from tests.servers import failure_of, get
+from tests.servers import WITH_METRICS, failure_of, get
 from tests.wire import Wire, reason, until
 
 
@@ -30,7 +30,7 @@ def certificate(tmp_path):
 
 
 async def test_metrics_count_the_work_and_logs_hold_no_secret(serve, postgres_url):
-    server = serve(postgres_url)
+    server = serve(postgres_url, *WITH_METRICS)
     async with Wire(server.address) as wire:
         table = await wire.create(respond_time=0.1)
         stream = table.watch()
@@ -39,7 +39,7 @@ async def test_metrics_count_the_work_and_logs_hold_no_secret(serve, postgres_ur
         while (await stream.read()).update.view.turn < 3:
             pass
         assert await reason(table.send(1, pb.PassRequest(match_id=table.id))) == "TURN_REQUIRED"
-        text = get(f"{server.url}/metrics")
+        text = get(server.metrics_url)
 
         with psycopg.connect(postgres_url) as connection:
             [(data,)] = connection.execute("SELECT data FROM facedown_events WHERE version = 1")

@@ -7,12 +7,12 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from facedown.server.addresses import Address, CannotServe
 from facedown_api import v1 as pb
-from tests.servers import failure_of, get
+from tests.servers import WITH_METRICS, failure_of, get
 from tests.wire import Table, Wire, reason, until
 
 
 def figure(server, name, **labels):
-    families = text_string_to_metric_families(get(f"{server.url}/metrics"))
+    families = text_string_to_metric_families(get(server.metrics_url))
     samples = (s for family in families for s in family.samples if s.name == name)
     return sum(s.value for s in samples if s.labels.items() >= labels.items())
 
@@ -26,7 +26,7 @@ def listens_on(worker, port):
 
 
 async def test_workers_share_the_ports_are_summed_replaced_and_drained(serve, postgres_url):
-    server = serve(postgres_url, "--workers", "2")
+    server = serve(postgres_url, "--workers", "2", *WITH_METRICS)
     first, second = workers_of(server)
     wires = [Wire(f"127.0.0.1:{port}") for port in (server.port, server.http_port) * 20]
     table = await wires[0].create(bluff={"end_on_restart": True})
@@ -65,7 +65,7 @@ async def test_metrics_and_replacements_outlast_the_temporary_folder(
 ):
     folder = tmp_path_factory.mktemp("temporary")
     monkeypatch.setenv("TMPDIR", str(folder))
-    server = serve(sqlite_url, "--workers", "2")
+    server = serve(sqlite_url, "--workers", "2", *WITH_METRICS)
     async with Wire(server.address) as wire:
         await wire.create()
     shutil.rmtree(folder)

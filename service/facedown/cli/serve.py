@@ -59,7 +59,7 @@ def serve(
         str | None,
         _flag(
             "METRICS",
-            "Where to serve /metrics to other machines too, with no TLS.",
+            "Where to serve /metrics, with no TLS or credential.",
             metavar="HOST:PORT",
         ),
     ] = None,

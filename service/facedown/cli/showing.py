@@ -34,7 +34,7 @@ async def show_in_browser(record: pb.Record, version: int, seat: int) -> None:
 
 async def _serve(engine: Engine, key: str, page: str) -> None:
     """The page reads as the match's app, which may see every card of any match."""
-    pages = site(engine, None, trusted_proxies=0, cors_origins=())
+    pages = site(engine, trusted_proxies=0, cors_origins=())
 
     async def as_the_app(scope: Scope, receive: Receive, send: Send) -> None:
         headers = [*scope["headers"], (b"authorization", f"Bearer {key}".encode())]

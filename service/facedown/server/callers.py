@@ -8,10 +8,7 @@ from urllib.parse import unquote
 
 from starlette.types import Scope
 
-from facedown.runtime.network import is_loopback
 from facedown.runtime.tracing import CALLERS_TRACE
-
-_ADDED_BY_PROXIES = (b"x-forwarded-", b"forwarded", b"x-real-ip", b"via")
 
 
 def check_proxy_count(trusted_proxies: int) -> None:
@@ -19,13 +16,6 @@ def check_proxy_count(trusted_proxies: int) -> None:
         raise ValueError(
             f"trusted_proxies is how many proxies there are, such as 1, not {trusted_proxies!r}."
         )
-
-
-def is_from_this_machine(scope: Scope) -> bool:
-    """And not passed on by a proxy that runs here."""
-    if any(name.startswith(_ADDED_BY_PROXIES) for name, _ in scope["headers"]):
-        return False
-    return is_loopback(peer := scope["client"][0]) or peer == scope["server"][0]
 
 
 def caller_in(scope: Scope, headers: dict[bytes, bytes], trusted_proxies: int) -> tuple[str, str]:

@@ -46,7 +46,7 @@ async def serving(
         if grpc:
             servers["grpc"] = GrpcServer(engine[Dispatcher], grpc, tls, trusted_proxies, most)
         if http:
-            app = site(engine, None if metrics_at else metrics, trusted_proxies, cors_origins)
+            app = site(engine, trusted_proxies, cors_origins)
             servers["http"] = HttpServer(app, http, tls, most)
         if metrics and metrics_at:
             app = operators_site(engine[Dispatcher], metrics)

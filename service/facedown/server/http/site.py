@@ -1,7 +1,7 @@
-"""What the HTTP port answers: the API in four protocols, the web table, health and metrics."""
+"""What the HTTP port answers: the API in four protocols, the web table and health."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from facedown.core.dispatch import Dispatcher
 from facedown.core.long_reads import LongReads
 from facedown.host import Host, engine_of
 from facedown.runtime.parts import Parts
-from facedown.server.callers import check_proxy_count, is_from_this_machine
+from facedown.server.callers import check_proxy_count
 from facedown.server.grpc.silent_calls import LONGEST_SILENCE_SECONDS
 from facedown.server.http.connect_door import ConnectDoor
 from facedown.server.http.grpc_door import CONTENT_TYPES, Http2Door
@@ -50,7 +50,7 @@ _API_HEADERS = _HEADERS | {
 
 
 def asgi(host: Host, *, trusted_proxies: int = 0, cors_origins: Sequence[str] = ()) -> ASGIApp:
-    """The HTTP port's application, to mount in FastAPI or Starlette. It has no `/metrics`.
+    """The HTTP port's application, to mount in FastAPI or Starlette.
 
     The host may be opened later, as in your lifespan. The keywords are those of `facedown serve`.
     """
@@ -59,7 +59,7 @@ def asgi(host: Host, *, trusted_proxies: int = 0, cors_origins: Sequence[str] = 
     check_proxy_count(trusted_proxies)
     origins = origins_in(cors_origins)
     site_of = lru_cache(maxsize=1)(
-        lambda engine: site(engine, None, trusted_proxies, origins, own_server=False)
+        lambda engine: site(engine, trusted_proxies, origins, own_server=False)
     )
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -70,7 +70,6 @@ def asgi(host: Host, *, trusted_proxies: int = 0, cors_origins: Sequence[str] = 
 
 def site(
     engine: Parts,
-    metrics: Metrics | None,
     trusted_proxies: int,
     cors_origins: Sequence[str],
     *,
@@ -80,7 +79,7 @@ def site(
     grpc = Http2Door(dispatcher, trusted_proxies)
     websocket = WebSocketDoor(dispatcher, trusted_proxies, cors_origins, own_server=own_server)
     connect = ConnectDoor(dispatcher, engine[LongReads], trusted_proxies)
-    pages = _pages(dispatcher, connect, metrics, cors_origins)
+    pages = _pages(dispatcher, connect, cors_origins)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -101,8 +100,12 @@ def site(
 
 
 def operators_site(dispatcher: Dispatcher, metrics: Metrics) -> ASGIApp:
-    """Health and metrics alone."""
-    return Starlette(routes=_checks(dispatcher, metrics, may_read=lambda scope: True))
+    """Health and metrics. The HTTP port has no metrics, since any proxy would publish them."""
+
+    async def figures(request: Request) -> Response:
+        return Response(await metrics.text(), media_type=CONTENT_TYPE_LATEST)
+
+    return Starlette(routes=[*_checks(dispatcher), Route("/metrics", figures)])
 
 
 def _impatient(receive: Receive) -> Receive:
@@ -125,9 +128,7 @@ def _has_trailers(scope: Scope) -> bool:
     return scope["http_version"] == "2" and "http.response.trailers" in scope.get("extensions", ())
 
 
-def _pages(
-    dispatcher: Dispatcher, connect: ASGIApp, metrics: Metrics | None, cors_origins: Sequence[str]
-) -> ASGIApp:
+def _pages(dispatcher: Dispatcher, connect: ASGIApp, cors_origins: Sequence[str]) -> ASGIApp:
     api = CORSMiddleware(
         _with_advice(connect),
         allow_origins=cors_origins,
@@ -137,8 +138,7 @@ def _pages(
         max_age=7200,
     )
     web_table = CORSMiddleware(StaticFiles(directory=WEB_TABLE, html=True), cors_origins)
-    checks = _checks(dispatcher, metrics, may_read=is_from_this_machine)
-    others = Starlette(routes=[*checks, Mount("/", web_table)])
+    others = Starlette(routes=[*_checks(dispatcher), Mount("/", web_table)])
     services = {rpc.service for rpc in dispatcher.rpcs.values()}
     return Starlette(
         routes=[
@@ -148,9 +148,7 @@ def _pages(
     )
 
 
-def _checks(
-    dispatcher: Dispatcher, metrics: Metrics | None, may_read: Callable[[Scope], bool]
-) -> list[BaseRoute]:
+def _checks(dispatcher: Dispatcher) -> list[BaseRoute]:
     async def liveness(request: Request) -> Response:
         return PlainTextResponse("alive\n")
 
@@ -161,17 +159,7 @@ def _checks(
             return PlainTextResponse("the database cannot be reached, or takes no writes\n", 503)
         return PlainTextResponse("ready\n")
 
-    routes: list[BaseRoute] = [Route("/livez", liveness), Route("/readyz", readiness)]
-    if metrics:
-
-        async def figures(request: Request) -> Response:
-            if not may_read(request.scope):
-                advice = "Metrics are served here only to this machine. Use --metrics for others."
-                return PlainTextResponse(f"{advice}\n", 404)
-            return Response(await metrics.text(), media_type=CONTENT_TYPE_LATEST)
-
-        routes.append(Route("/metrics", figures))
-    return routes
+    return [Route("/livez", liveness), Route("/readyz", readiness)]
 
 
 def _with_advice(door: ASGIApp) -> ASGIApp:
